@@ -1,0 +1,1 @@
+"""Instructors only: reference solutions, hidden checks, the sandbox and the course tools."""

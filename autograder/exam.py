@@ -1,0 +1,93 @@
+"""The `exam` fixture: hidden data, and the reference's outputs that stand in for earlier tasks."""
+
+import tempfile
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_limits
+
+from autograder import reference
+from autograder.draw import Draw, draw_folder, load_draw
+from autograder.files import code_version
+from autograder.settings import PassMark
+from scenelab.checks.runner import random_numbers
+from scenelab.datasets import Dataset
+
+
+class Exam:
+    """One course's evaluation: its data, seed and pass marks."""
+
+    WORDS = 200
+
+    def __init__(self, dataset: Dataset, seed: str, pass_marks: Mapping[str, PassMark]) -> None:
+        self._dataset, self.seed, self._pass_marks = dataset, seed, pass_marks
+        self._check: pytest.Item
+
+    def plugin(self) -> object:
+        exam = self
+
+        class Plugin:
+            @pytest.fixture(name="exam")
+            def _exam(self, request: pytest.FixtureRequest) -> Exam:
+                exam._check = request.node
+                return exam
+
+        return Plugin()
+
+    def record(self, accuracy: float) -> None:
+        """Report the running check's measurement, from 0 to 1."""
+        self._check.user_properties.append(("accuracy", accuracy))
+
+    def earns_full_marks(self, accuracy: float) -> bool:
+        mark = self._pass_marks.get(self._check.path.stem.removeprefix("test_"))
+        return mark is None or accuracy >= mark.full
+
+    @cached_property
+    def folder(self) -> Path:
+        return draw_folder(self._dataset, self.seed)
+
+    @cached_property
+    def data(self) -> Draw:
+        return load_draw(self._dataset, self.seed, self.folder)
+
+    @cached_property
+    def small(self) -> Draw:
+        """Fewer images, for tasks in which a slow solution spends long on each."""
+        return self.data.subset(50, 40)
+
+    def once(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        """A reference output: computed for the first submission, and read back for the rest."""
+        file = self.folder / f"{name}-{code_version()}.npy"
+        if not file.is_file():
+            self.data  # noqa: B018 (makes the folder)
+            with threadpool_limits(1):  # so that rounding does not depend on the core count
+                values = compute()
+            with tempfile.NamedTemporaryFile(dir=self.folder, delete=False) as partial:
+                np.save(partial, values)
+            Path(partial.name).replace(file)
+        return np.load(file)
+
+    def features(
+        self, name: str, describe: Callable[[list[Path]], np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Reference features of the small training and test sets, with their columns shuffled."""
+        train, test = self.small.splits
+        rows = self.once(name, lambda: describe(train + test))
+        rows = rows[:, random_numbers(self.seed, name).permutation(rows.shape[1])]
+        return np.ascontiguousarray(rows[: len(train)]), np.ascontiguousarray(rows[len(train) :])
+
+    def vocabulary(self) -> np.ndarray:
+        paths = self.small.train_paths
+        return self.once("vocabulary", lambda: reference.build_vocabulary(paths, self.WORDS))
+
+    def bags(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.features("bags", lambda p: reference.get_bags_of_sifts(p, self.vocabulary()))
+
+
+def linear_predictions(train: np.ndarray, labels: list[str], test: np.ndarray) -> list[str]:
+    """The reference's SVMs on a student's features, whose overall scale is the student's choice."""
+    scale = max(float(np.linalg.norm(train, axis=1).mean()), 1e-12)
+    return reference.svm_classify(train / scale, labels, test / scale)

@@ -1,0 +1,1 @@
+"""The hidden checks, one `test_<task>.py` a task. Students see their titles and messages only."""

@@ -1,0 +1,45 @@
+"""Compile scenelab's Numba kernels once, for all workers."""
+
+import os
+import subprocess
+import sys
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from autograder.files import STUDENT_SIDE, digest, private_cache
+from data_scripts.store import installing
+from scenelab.errors import ScenelabError
+
+
+@cache
+def compiled_kernels() -> Path:
+    """A Numba cache folder, written by trusted code only."""
+    # Numba trusts a cached kernel while its source file keeps its path, size and time.
+    sources = [path for path in sorted(STUDENT_SIDE[0].glob("*.py")) if b"numba" in path.read_bytes()]
+    stamps = [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in sources]
+    folder = private_cache() / "kernels" / digest(stamps, version("numba"), sys.version)
+    if not folder.is_dir():
+        with installing(folder, replace=False) as new:
+            if not folder.is_dir():  # or another grader compiled them while this one waited
+                _compile_into(new)
+    return folder
+
+
+def _compile_into(folder: Path) -> None:
+    result = subprocess.run(
+        [sys.executable, "-P", "-m", "scenelab.warm_up"],
+        env={**os.environ, "NUMBA_CACHE_DIR": str(folder), "PYTHONPATH": str(STUDENT_SIDE[0].parent)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if result.returncode:
+        raise ScenelabError(f"scenelab's kernels did not compile:\n{result.stderr[-1000:]}")
+    make_readable(folder)
+
+
+def make_readable(folder: Path) -> None:
+    """Let the sandbox's user read a tree, whatever the umask."""
+    for path in (folder, *folder.rglob("*")):
+        path.chmod(0o755 if path.is_dir() else 0o644)

@@ -1,0 +1,184 @@
+"""The `student` fixture under grading: a proxy to a worker."""
+
+import builtins
+import errno
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Sequence
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from autograder.sandbox.kernels import make_readable
+from autograder.sandbox.meter import slowness
+from autograder.sandbox.process import MB, Worker
+from autograder.settings import Limits
+from scenelab.checks.faults import MAX_TEXT, StudentFault, fault_from
+from scenelab.checks.student import Probe, Student, replace_paths
+from scenelab.errors import ScenelabError
+from scenelab.submission import code_files, holds_code
+from scenelab.tasks import TASKS
+
+MAX_FILES, MAX_CODE_MB = 1000, 50
+# Students are told that they may use these, so a grader without one is at fault.
+_PROMISED_LIBRARIES = ("cv2", "cyvlfeat", "timm", "torch", "torchvision")
+
+
+class _Turn(NamedTuple):
+    """A stretch of work that has a process and a time limit of its own."""
+
+    task_id: str
+    hidden_data: bool
+    borrowed_by: str | None = None
+
+
+def submitted_files(folder: Path) -> list[Path]:
+    files = list(islice(code_files(folder), MAX_FILES + 1))
+    if len(files) > MAX_FILES or sum(file.stat().st_size for file in files) > MAX_CODE_MB * MB:
+        raise StudentFault(
+            "error", f"Your code is over the limit of {MAX_FILES} files or {MAX_CODE_MB} MB."
+        )
+    return files
+
+
+class RemoteStudent(Student):
+    def __init__(
+        self, folder: Path, stage: Path, limits: Limits, sandboxed: bool, private: Sequence[Path]
+    ) -> None:
+        self._folder, self._stage, self._limits = folder, stage, limits
+        self._sandboxed, self._private = sandboxed, private
+        self._worker: Worker | None = None
+        self._turn = self._worker_turn = _Turn("", False)
+        self._seconds_used: dict[_Turn, float] = defaultdict(float)
+        self._stopped: dict[tuple[str, str | None], StudentFault] = {}
+        self._unwritten: dict[str, StudentFault] = {}
+        self._input_names: dict[Path, str] = {}
+        self._file_names: set[str] = set()
+        self._has_seen_hidden_data = False
+        self.notes: dict[str, list[str]] = defaultdict(list)
+
+    def begin(self, task_id: str, *, hidden_data: bool = False) -> None:
+        self._turn = _Turn(task_id, hidden_data)
+        self._raise_if_stopped()
+        if hidden_data and task_id in self._unwritten:
+            raise self._unwritten[task_id]
+
+    def borrow(self, task_id: str, probe: Probe, *args: Any) -> Any:
+        if (task_id, None) in self._stopped:
+            return None
+        own_turn = self._turn
+        self._turn = _Turn(task_id, own_turn.hidden_data, own_turn.task_id)
+        try:
+            return super().borrow(task_id, probe, *args)
+        finally:
+            self._turn = own_turn
+
+    def probe(self, probe: Probe, *args: Any, **kwargs: Any) -> Any:
+        self._raise_if_stopped()
+        turn, limit = self._turn, self._time_limit()
+        self._has_seen_hidden_data |= turn.hidden_data
+        try:
+            worker = self._worker_for_turn()
+            request = {"module": probe.__module__, "probe": probe.__name__}
+            request |= replace_paths(
+                {"args": args, "kwargs": kwargs}, lambda path: str(worker.inputs / self._share(path))
+            )
+            reply = worker.ask(request, limit - self._seconds_used[turn])
+            self._seconds_used[turn] += worker.seconds_used
+            if isinstance(reply, dict) and "value" in reply:
+                return reply["value"]
+            fault = self._fault_in(reply)
+        except StudentFault as fatal:
+            if fatal.status == "timed_out":
+                fatal.args = (
+                    f"Your code was stopped after {limit:.0f} s, far more than a slow solution "
+                    "needs. Look for a loop that never ends, in the function or at import.",
+                )
+            self._stop_worker()
+            self._stopped[turn.task_id, turn.borrowed_by] = fatal
+            raise
+        if fault.status == "not_started" and turn.borrowed_by is None:
+            self._unwritten[turn.task_id] = fault
+        raise fault
+
+    def close(self) -> None:
+        self._note_leftovers()
+        self._stop_worker()
+
+    def _raise_if_stopped(self) -> None:
+        if fault := self._stopped.get((self._turn.task_id, self._turn.borrowed_by)):
+            raise fault
+
+    def _time_limit(self) -> float:
+        task, limits = TASKS[self._turn.task_id], self._limits
+        on_data = limits.accuracy_seconds.get(task.id, task.seconds)
+        return slowness() * (on_data if self._turn.hidden_data else limits.check_seconds)
+
+    def _worker_for_turn(self) -> Worker:
+        if self._worker and self._worker_turn != self._turn:
+            self._note_leftovers()
+            if not self._worker.refresh():
+                self._stop_worker()
+        if self._worker is None:
+            if not (self._stage / "inputs").is_dir():
+                self._lay_out_stage()
+            self._worker = Worker(self._stage, self._limits, self._sandboxed, self._private)
+        self._worker_turn = self._turn
+        return self._worker
+
+    def _lay_out_stage(self) -> None:
+        if not holds_code(self._folder):
+            raise StudentFault("not_started", "The submission holds no student_code.")
+        copy = self._stage / "submission"
+        copy.mkdir(exist_ok=True)
+        for file in submitted_files(self._folder):
+            name = file.relative_to(self._folder)
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy / name, follow_symlinks=False)
+            self._file_names.add(name.as_posix())
+        (self._stage / "inputs").mkdir()
+        make_readable(self._stage)
+
+    def _share(self, path: Path) -> str:
+        """Put a file among the worker's inputs, under a name that says nothing."""
+        if path not in self._input_names:
+            name = self._input_names[path] = f"{len(self._input_names):06d}{path.suffix}"
+            path.chmod(0o644)
+            os.link(path, self._stage / "inputs" / name)
+        return self._input_names[path]
+
+    def _note_leftovers(self) -> None:
+        if self._worker and self._worker.leftover_processes():
+            note = "Your code left other processes running; the grader stopped them."
+            if note not in self.notes[self._worker_turn.task_id]:
+                self.notes[self._worker_turn.task_id].append(note)
+
+    def _stop_worker(self) -> None:
+        if self._worker:
+            self._worker.stop()
+        self._worker = None
+
+    def _fault_in(self, reply: Any) -> StudentFault:
+        """The fault that a worker reports. Its words are the student's, so none is trusted."""
+        try:
+            kind, text, file, line = (reply["error"][key] for key in ("kind", "text", "file", "line"))
+            text = "".join(c if c.isprintable() or c == "\n" else " " for c in text[:MAX_TEXT])
+            if kind != "BadReturn" and not issubclass(getattr(builtins, kind), BaseException):
+                raise TypeError
+            if file not in self._file_names or not (line.isdecimal() and len(line) < 6):
+                file = line = ""
+        except (TypeError, KeyError, IndexError, AttributeError) as error:
+            raise StudentFault("error", "Your code wrote to the grader's own connection.") from error
+        for library in _PROMISED_LIBRARIES:
+            if text == f"No module named {library!r}" and find_spec(library) is None:
+                raise ScenelabError(f"The submission uses {library}; install it for the grader.")
+        disk_full = text.startswith((f"[Errno {errno.ENOSPC}]", f"[Errno {errno.EFBIG}]"))
+        if disk_full and not self._sandboxed:
+            raise ScenelabError("The grader's disk is full.")
+        if disk_full:
+            text = f"it wrote over {self._limits.disk_mb} MB to disk."
+        elif self._has_seen_hidden_data:
+            text = "" if kind == "BadReturn" else "(its message is withheld on hidden data)"
+        return fault_from(kind, text, file, line)

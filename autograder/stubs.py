@@ -1,0 +1,51 @@
+"""Generate student_code/ from the reference: ``python -m autograder.stubs [--check]``."""
+
+import ast
+import re
+import sys
+from pathlib import Path
+
+from autograder.files import PROJECT, REFERENCE
+from scenelab.tasks import TASK_OF_FUNCTION
+
+SOLUTION = re.compile(
+    r"^\n?( *)### BEGIN SOLUTION\n.*?^ *### END SOLUTION\n", flags=re.MULTILINE | re.DOTALL
+)
+
+
+def strip_solutions(source: str) -> str:
+    """Make each solution in a function raise NotImplementedError, and drop those outside one."""
+    definitions = [n for n in ast.parse(source).body if isinstance(n, ast.FunctionDef | ast.ClassDef)]
+
+    def stub(block: re.Match[str]) -> str:
+        indent = block[1]
+        if not indent:
+            return ""
+        line = source.count("\n", 0, block.end())
+        name = [node.name for node in definitions if node.lineno <= line][-1]
+        message = f"{TASK_OF_FUNCTION[name].id}: write {name}"
+        return f'{indent}# YOUR CODE HERE\n{indent}raise NotImplementedError("{message}")\n'
+
+    stripped = SOLUTION.sub(stub, source).replace("  # noqa: F401", "")
+    if "SOLUTION" in stripped:
+        raise ValueError("A solution marker has no partner, so a solution could leak.")
+    return re.sub(r"\n{4,}", "\n\n\n", stripped)
+
+
+def stub_files() -> dict[str, str]:
+    sources = sorted(REFERENCE.glob("*.py"))
+    return {path.name: strip_solutions(path.read_text(encoding="utf-8")) for path in sources}
+
+
+def write_stubs(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in stub_files().items():
+        (folder / name).write_text(text, encoding="utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    target = PROJECT / "student_code"
+    if sys.argv[1:] != ["--check"]:
+        write_stubs(target)
+    elif {p.name: p.read_text(encoding="utf-8") for p in target.glob("*.py")} != stub_files():
+        sys.exit("student_code/ is stale: run `python -m autograder.stubs`.")

@@ -1,0 +1,1 @@
+"""Get, verify and generate the data sets. Imports nothing else of the project."""

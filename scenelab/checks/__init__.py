@@ -1,0 +1,1 @@
+"""The public checks, one `test_<task>.py` a task, and the machinery that runs any check."""

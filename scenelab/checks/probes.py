@@ -1,0 +1,73 @@
+"""Small experiments that run beside a student's code, and return only data.
+
+Under grading a probe runs in the sandbox, so it observes and never judges.
+"""
+
+import copy
+import sys
+import threading
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from scenelab.checks.faults import BadReturn
+
+
+def plain(value: Any) -> Any:
+    """`value` as numbers, text, lists, dicts and arrays: all that may leave the sandbox."""
+    if isinstance(value, np.ndarray | np.generic):
+        array = np.asarray(value)
+        if array.dtype.kind in "OT":
+            return plain(array.tolist())
+        if array.dtype.kind in "biufU":
+            return array if array.ndim else array.astype(_WIDEST[array.dtype.kind]).item()
+        raise BadReturn(f"You returned an array of {array.dtype}; return real numbers or text.")
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if hasattr(value, "detach"):
+        return plain(value.detach().cpu().numpy())
+    if hasattr(value, "__array__"):
+        return plain(np.asarray(value))
+    raise BadReturn(f"You returned a {type(value).__name__}; return a NumPy array or a list.")
+
+
+_WIDEST: dict[str, Any] = {"b": bool, "i": np.int64, "u": np.uint64, "f": np.float64, "U": str}
+
+
+def call(code: Any, name: str, *args: Any, **kwargs: Any) -> Any:
+    """Call one of the student's functions."""
+    return getattr(code, name)(*args, **kwargs)
+
+
+def changed_arguments(code: Any, name: str, *args: Any, **kwargs: Any) -> list[bool]:
+    """For each positional argument, whether the call changed it."""
+    before = copy.deepcopy(args)
+    call(code, name, *args, **kwargs)
+    return [not np.array_equal(old, new) for old, new in zip(before, args, strict=True)]
+
+
+def sift_sizes(code: Any, name: str, *args: Any) -> list[int]:
+    """The bin sizes with which the call runs scenelab's or cyvlfeat's dsift."""
+    function = getattr(code, name)
+    sizes: set[int] = set()
+
+    def watch(frame: FrameType, event: str, _: Any) -> None:
+        if event == "call" and frame.f_code.co_name == "dsift":
+            library = frame.f_globals.get("__name__", "").partition(".")[0]
+            if library in ("scenelab", "cyvlfeat"):
+                sizes.update(np.ravel(frame.f_locals["size"]).astype(int).tolist())
+
+    previous = sys.getprofile(), threading.getprofile()
+    sys.setprofile(watch)
+    threading.setprofile(watch)
+    try:
+        function(*args)
+    finally:
+        sys.setprofile(previous[0])
+        threading.setprofile(previous[1])
+    return sorted(sizes)

@@ -1,0 +1,125 @@
+"""Run check files with pytest, and collect one outcome a check."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import pytest
+
+from scenelab.checks.faults import CheckFailed, StudentFault
+from scenelab.checks.pictures import ImageWriter
+from scenelab.checks.student import Student
+from scenelab.errors import ScenelabError
+from scenelab.tasks import Task
+
+PUBLIC_CHECKS = Path(__file__).parent
+ACCURACY_FIXTURE = "exam"  # a check that asks for it measures accuracy on hidden data
+_UNUSED_PLUGINS = (
+    *("cacheprovider", "debugging", "faulthandler", "logging", "terminal"),
+    *("threadexception", "unraisableexception"),
+)
+
+
+@dataclass
+class Outcome:
+    task: str
+    title: str
+    measures_accuracy: bool = False
+    status: str = "passed"  # or "failed", "not_graded", or a StudentFault's
+    message: str = ""
+    accuracy: float | None = None
+
+
+def check_files(folder: Path, tasks: Iterable[Task]) -> list[Path]:
+    return [folder / f"test_{task.id}.py" for task in tasks]
+
+
+def random_numbers(*keys: object) -> np.random.Generator:
+    """A generator that follows from the keys, and from whose output they cannot be recovered."""
+    return np.random.default_rng(int.from_bytes(hashlib.sha256(repr(keys).encode()).digest()))
+
+
+class _Plugin:
+    def __init__(self, student: Student, seed: str, scratch: Path) -> None:
+        self._student, self._seed, self._scratch = student, seed, scratch
+        self.outcomes: dict[pytest.Item, Outcome] = {}
+        self.problems: list[str] = []
+
+    @pytest.fixture
+    def student(self) -> Student:
+        return self._student
+
+    @pytest.fixture
+    def rng(self, request: pytest.FixtureRequest) -> np.random.Generator:
+        """The same numbers for everyone in public checks; in hidden ones, the course's own."""
+        is_public = request.path.parent == PUBLIC_CHECKS
+        return random_numbers("" if is_public else self._seed, request.path.name, request.node.name)
+
+    @pytest.fixture
+    def save_images(self) -> ImageWriter:
+        return ImageWriter(Path(tempfile.mkdtemp(dir=self._scratch)))
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.problems.append(report.longreprtext)
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Function]) -> None:
+        # Hidden data comes last: code that has seen it is never quoted in feedback.
+        items.sort(key=lambda item: ACCURACY_FIXTURE in item.fixturenames)
+        for item in items:
+            title = item.originalname.removeprefix("test_").replace("_", " ")
+            if hasattr(item, "callspec"):
+                title += f" ({item.callspec.id})"
+            task_id = item.path.stem.removeprefix("test_")
+            self.outcomes[item] = Outcome(task_id, title, ACCURACY_FIXTURE in item.fixturenames)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> None:
+        outcome = self.outcomes[item]
+        self._student.begin(outcome.task, hidden_data=outcome.measures_accuracy)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> None:
+        outcome = self.outcomes[item]
+        outcome.accuracy = dict(item.user_properties).get("accuracy")  # type: ignore[assignment]
+        if call.excinfo is not None:
+            error = call.excinfo.value
+            outcome.message = str(error)
+            if isinstance(error, StudentFault):
+                outcome.status = error.status
+            elif isinstance(error, CheckFailed):
+                outcome.status = "failed"
+            else:
+                outcome.status = "not_graded"
+                if not isinstance(error, ScenelabError):
+                    outcome.message = f"The check itself broke: {type(error).__name__}: {error}"
+            call.excinfo = None  # spares pytest from formatting a traceback that nobody reads
+
+
+def run_checks(
+    files: Sequence[Path],
+    student: Student,
+    *,
+    seed: str = "",
+    plugins: Sequence[object] = (),
+    scratch: Path | None = None,
+) -> list[Outcome]:
+    """Run the checks, deaf to every pytest setting, plugin and conftest.py around."""
+    options = ["-c", os.devnull, "--noconftest", "--disable-plugin-autoload", "--assert=plain"]
+    options += ["--import-mode=importlib", "--capture=no", f"--rootdir={PUBLIC_CHECKS.parents[1]}"]
+    options += [word for name in _UNUSED_PLUGINS for word in ("-p", f"no:{name}")]
+    environment = mock.patch.dict(os.environ, PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
+    with tempfile.TemporaryDirectory(dir=scratch) as folder, environment:
+        plugin = _Plugin(student, seed, Path(folder))
+        code = pytest.main([*options, *map(str, files)], plugins=[plugin, *plugins])
+    if code == pytest.ExitCode.INTERRUPTED and not plugin.problems:
+        raise KeyboardInterrupt
+    if code != pytest.ExitCode.OK:
+        raise ScenelabError("\n".join([f"The checks could not run: {code!r}", *plugin.problems]))
+    return list(plugin.outcomes.values())

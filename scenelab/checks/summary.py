@@ -1,0 +1,70 @@
+"""Outcomes of checks, as text for a student."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from scenelab.checks.runner import PUBLIC_CHECKS, Outcome, check_files, run_checks
+from scenelab.checks.student import LocalStudent
+from scenelab.tasks import Task
+
+
+def failure_messages(outcomes: Iterable[Outcome]) -> list[str]:
+    """One message a distinct failure: several checks that hit the same error tell it once."""
+    titles: dict[str, list[str]] = {}
+    for outcome in outcomes:
+        if outcome.status != "passed":
+            titles.setdefault(outcome.message, []).append(outcome.title)
+    messages = []
+    for message, (first, *others) in titles.items():
+        more = f" (and {len(others)} more)" if others else ""
+        messages.append(f"x {first}{more}\n{textwrap.indent(message, '  ')}")
+    return messages
+
+
+class PublicResults:
+    """The public checks of some tasks, run on the code now in a folder."""
+
+    def __init__(self, folder: Path, tasks: Sequence[Task]) -> None:
+        student = LocalStudent(folder)
+        outcomes = run_checks(check_files(PUBLIC_CHECKS, tasks), student) if tasks else []
+        self._outcomes = {task: [o for o in outcomes if o.task == task.id] for task in tasks}
+        self.first_error = student.first_error
+        self.unfinished = [task for task in tasks if not self._all(task, "passed")]
+
+    def _all(self, task: Task, status: str) -> bool:
+        return all(outcome.status == status for outcome in self._outcomes[task])
+
+    def _state(self, task: Task) -> str:
+        outcomes = self._outcomes[task]
+        if self._all(task, "not_started"):
+            return "not started"
+        if self._all(task, "passed"):
+            return f"all {len(outcomes)} checks pass"
+        return f"{sum(o.status == 'passed' for o in outcomes)} of {len(outcomes)} checks pass"
+
+    def details(self) -> str:
+        lines = []
+        for task, outcomes in self._outcomes.items():
+            lines.append(f"{task.id}: {self._state(task)}")
+            if not self._all(task, "not_started"):
+                lines += [textwrap.indent(message, "  ") for message in failure_messages(outcomes)]
+        return "\n".join(lines)
+
+    def table(self) -> str:
+        rows = [f"{'Notebook':<20}{'Task':<26}Public checks"]
+        for task in self._outcomes:
+            name = task.id + (" (bonus)" if task.bonus else "")
+            rows.append(f"{task.notebook:<20}{name:<26}{self._state(task)}")
+        return "\n".join(rows)
+
+    def next_step(self) -> str:
+        if not self.unfinished:
+            return "Every public check passes."
+        task = min(self.unfinished, key=lambda task: task.bonus)
+        return next_step(task, "write" if self._all(task, "not_started") else "fix")
+
+
+def next_step(task: Task, verb: str) -> str:
+    functions = " and ".join(task.functions)
+    return f"Next: {verb} {functions} in student_code/{task.module}.py (task {task.id})."

@@ -1,0 +1,51 @@
+"""Threads and progress bars."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def core_count() -> int:
+    """The cores this process may use; OMP_NUM_THREADS lowers it, as for NumPy."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(cores, int(asked))) if asked.isdigit() else cores
+
+
+def progress_bar(items: Iterable[T], *, total: int | None = None, unit: str = "it") -> Iterable[T]:
+    """Show a bar once the work has taken a second, in a notebook or a terminal only."""
+    in_notebook = "ipykernel" in sys.modules
+    return tqdm(
+        items,
+        total=total,
+        unit=unit,
+        delay=1,
+        leave=False,
+        file=sys.stdout if in_notebook else sys.stderr,
+        disable=False if in_notebook else None,
+    )
+
+
+def map_threads(function: Callable[[T], R], items: Iterable[T], *, unit: str = "it") -> list[R]:
+    """``[function(item) for item in items]`` on every core, with progress."""
+    items = list(items)
+    threads = min(core_count(), len(items))
+    if threads <= 1:
+        return [function(item) for item in progress_bar(items, unit=unit)]
+    # Each thread's matrix products stay on that thread, or the pools would multiply.
+    # OpenMP keeps that setting per thread and other libraries per process, so set both.
+    pools = ThreadpoolController()
+    with pools.limit(limits=1):
+        executor = ThreadPoolExecutor(threads, initializer=lambda: pools.limit(limits=1))
+        try:
+            return list(progress_bar(executor.map(function, items), total=len(items), unit=unit))
+        finally:
+            executor.shutdown(cancel_futures=True)
