@@ -6,11 +6,14 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - beautifulsoup4>=4.12
   - cachetools>=5
   - click>=8.2
   - filelock>=3.12
   - jinja2>=3.1
+  - joblib>=1.4
   - jupyterlab>=4.2
+  - mahotas>=1.4.18
   - matplotlib-base>=3.8
   - nbgrader>=0.9.5,<0.10
   - numba>=0.61
@@ -28,6 +31,9 @@ dependencies:
   - threadpoolctl>=3.5
   - tomlkit>=0.13
   - tqdm>=4.66
+  - trimesh>=4.4
+  # cluster
+  - distributed>=2024.8
   # deep
   - pytorch=*=cpu*
   - timm>=1.0

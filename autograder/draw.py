@@ -12,7 +12,7 @@ from PIL import Image
 from autograder.files import content_digest, digest, private_cache
 from data_scripts.store import installing
 from scenelab.checks.runner import random_numbers
-from scenelab.datasets import Dataset
+from scenelab.datasets import Dataset, first_of_each
 from scenelab.errors import DataError
 from scenelab.images import open_image
 from scenelab.metrics import Labels, mean_accuracy
@@ -39,8 +39,8 @@ class Draw:
 
     def subset(self, train_each: int, test_each: int) -> "Draw":
         """At most so many images of each class. The two splits never have the same size."""
-        train = _first_of_each(self.train_labels, train_each)
-        test = _first_of_each(self.test_labels, test_each)
+        train = first_of_each(self.train_labels, train_each)
+        test = first_of_each(self.test_labels, test_each)
         if len(train) == len(test):
             test.pop()
         return Draw(
@@ -49,16 +49,6 @@ class Draw:
             [self.test_paths[i] for i in test],
             [self.test_labels[i] for i in test],
         )
-
-
-def _first_of_each(labels: list[str], limit: int) -> list[int]:
-    seen: Counter[str] = Counter()
-    kept = []
-    for i, label in enumerate(labels):
-        seen[label] += 1
-        if seen[label] <= limit:
-            kept.append(i)
-    return kept
 
 
 def data_version(data: Dataset) -> str:
@@ -71,7 +61,7 @@ def data_version(data: Dataset) -> str:
 def draw_folder(data: Dataset, seed: str) -> Path:
     this_file = Path(__file__)
     name = digest(data_version(data), seed, content_digest([this_file], this_file.parent))
-    return private_cache() / "draws" / name
+    return private_cache("draws") / name
 
 
 def load_draw(data: Dataset, seed: str, folder: Path) -> Draw:

@@ -1,20 +1,20 @@
 """The `exam` fixture: hidden data, and the reference's outputs that stand in for earlier tasks."""
 
-import tempfile
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from threadpoolctl import threadpool_limits
 
 from autograder import reference
 from autograder.draw import Draw, draw_folder, load_draw
-from autograder.files import code_version
+from autograder.files import code_version, digest, private_cache
 from autograder.settings import PassMark
-from scenelab.checks.runner import random_numbers
-from scenelab.datasets import Dataset
+from scenelab.checks.runner import ACCURACY_FIXTURE, random_numbers
+from scenelab.datasets import Dataset, load_dataset
 
 
 class Exam:
@@ -22,18 +22,24 @@ class Exam:
 
     WORDS = 200
 
-    def __init__(self, dataset: Dataset, seed: str, pass_marks: Mapping[str, PassMark]) -> None:
-        self._dataset, self.seed, self._pass_marks = dataset, seed, pass_marks
+    def __init__(
+        self, data: str, root: Path | None, seed: str, pass_marks: Mapping[str, PassMark]
+    ) -> None:
+        self._name, self._root, self.seed, self._pass_marks = data, root, seed, pass_marks
         self._check: pytest.Item
 
-    def plugin(self) -> object:
+    def plugin(self, *, accuracy_only: bool) -> object:
         exam = self
 
         class Plugin:
-            @pytest.fixture(name="exam")
+            @pytest.fixture(name=ACCURACY_FIXTURE)
             def _exam(self, request: pytest.FixtureRequest) -> Exam:
                 exam._check = request.node
                 return exam
+
+            def pytest_collection_modifyitems(self, items: list[pytest.Function]) -> None:
+                if accuracy_only:
+                    items[:] = [item for item in items if ACCURACY_FIXTURE in item.fixturenames]
 
         return Plugin()
 
@@ -46,28 +52,33 @@ class Exam:
         return mark is None or accuracy >= mark.full
 
     @cached_property
-    def folder(self) -> Path:
-        return draw_folder(self._dataset, self.seed)
+    def dataset(self) -> Dataset:
+        return load_dataset(self._name, base=self._root)
+
+    @cached_property
+    def _folder(self) -> Path:
+        return draw_folder(self.dataset, self.seed)
 
     @cached_property
     def data(self) -> Draw:
-        return load_draw(self._dataset, self.seed, self.folder)
+        return load_draw(self.dataset, self.seed, self._folder)
 
     @cached_property
     def small(self) -> Draw:
         """Fewer images, for tasks in which a slow solution spends long on each."""
         return self.data.subset(50, 40)
 
-    def once(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+    def once(self, name: str, compute: Callable[[], np.ndarray], *, of_scenes: bool = True) -> np.ndarray:
         """A reference output: computed for the first submission, and read back for the rest."""
-        file = self.folder / f"{name}-{code_version()}.npy"
+        key = digest(self.seed, self._folder.name if of_scenes else "")
+        file = private_cache("outputs") / code_version() / f"{name}-{key}.npy"
         if not file.is_file():
-            self.data  # noqa: B018 (makes the folder)
-            with threadpool_limits(1):  # so that rounding does not depend on the core count
-                values = compute()
-            with tempfile.NamedTemporaryFile(dir=self.folder, delete=False) as partial:
-                np.save(partial, values)
-            Path(partial.name).replace(file)
+            file.parent.mkdir(exist_ok=True)
+            # One thread, so that rounding does not depend on the number of cores.
+            with FileLock(file.with_suffix(".lock")), threadpool_limits(1):
+                if not file.is_file():
+                    np.save(partial := file.with_suffix(".new.npy"), compute())
+                    partial.replace(file)
         return np.load(file)
 
     def features(

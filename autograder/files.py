@@ -18,11 +18,12 @@ STUDENT_SIDE = [Path(package.__path__[0]).resolve() for package in (scenelab, da
 PROJECT = AUTOGRADER / "project" if (AUTOGRADER / "project").is_dir() else AUTOGRADER.parent
 
 
-def private_cache() -> Path:
-    """A folder that only this user can enter, for hidden data and work in progress."""
+def private_cache(part: str = "") -> Path:
+    """A folder for hidden data and work in progress. Other users cannot list it, or enter a part."""
     folder = user_cache_path("scenelab") / "grading"
-    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-    return folder
+    folder.mkdir(parents=True, exist_ok=True, mode=0o711)
+    (folder / part).mkdir(exist_ok=True, mode=0o700)
+    return folder / part
 
 
 def digest(*parts: object) -> str:

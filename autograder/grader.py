@@ -9,12 +9,14 @@ from pathlib import Path
 
 from autograder.exam import Exam
 from autograder.files import HIDDEN_CHECKS, private_cache
-from autograder.report import Report, TaskResult, not_graded, score_task
+from autograder.report import NOT_GRADED, Report, TaskResult, score_task, uniform_report
 from autograder.sandbox.bubblewrap import sandbox_problem
+from autograder.sandbox.process import Confinement, Isolation
 from autograder.sandbox.remote import RemoteStudent
 from autograder.settings import PassMark, Settings
-from scenelab.checks.runner import PUBLIC_CHECKS, Outcome, check_files, run_checks
-from scenelab.datasets import Dataset, load_dataset
+from autograder.stubs import is_untouched
+from scenelab.checks.runner import PUBLIC_CHECKS, check_files, run_checks
+from scenelab.datasets import SCENE_SETS
 from scenelab.errors import DataError, ScenelabError
 from scenelab.tasks import Task
 
@@ -26,62 +28,66 @@ class Grader:
     settings: Settings
     seed: str = SELF_STUDY_SEED
     root: Path | None = None  # the course's folder: hidden from workers, and the base of `data`
-
-    @cached_property
-    def dataset(self) -> Dataset:
-        return load_dataset(self.settings.data, base=self.root)
+    measuring: bool = False  # for calibration: accuracies alone, with no pass marks
+    isolation: Isolation | None = None  # by default, bubblewrap
 
     @cached_property
     def pass_marks(self) -> dict[str, PassMark]:
-        return self.settings.marks_for(self.settings.data)
+        marks = {task.id: self.settings.pass_mark(task) for task in self.settings.tasks}
+        return {} if self.measuring else {name: mark for name, mark in marks.items() if mark}
 
     @cached_property
     def exam(self) -> Exam:
-        return Exam(self.dataset, self.seed, self.pass_marks)
+        return Exam(self.settings.data, self.root, self.seed, self.pass_marks)
 
     def grade(self, folder: Path, tasks: Sequence[Task] | None = None) -> Report:
         """Grade the student_code in `folder`. A fault of the grader's gives `not_graded`."""
         tasks = self.settings.tasks if tasks is None else tasks
+        report = uniform_report(self.settings, tasks, "not_started", "Not written yet.")
         try:
-            results = self._grade(folder, tasks)
+            self.require_data_and_marks(tasks)
+            isolation = self.isolation or self._best_isolation()
+            if started := [task for task in tasks if not is_untouched(folder, task.module)]:
+                report.tasks |= self._run_checks(folder, started, isolation)
         except (ScenelabError, DataError, OSError) as error:
-            results = {t.id: not_graded(t, self.settings.points_for(t.id), str(error)) for t in tasks}
-        return Report(dataset=self.settings.data, tasks=results)
+            return uniform_report(self.settings, tasks, NOT_GRADED, str(error))
+        return report
 
-    def _grade(self, folder: Path, tasks: Sequence[Task]) -> dict[str, TaskResult]:
-        for task in tasks:
-            if task.accuracy_share and task.id not in self.pass_marks:
-                self.dataset  # noqa: B018 (a misspelt data set is the likelier cause)
+    def require_data_and_marks(self, tasks: Sequence[Task]) -> None:
+        for task in (task for task in tasks if task.accuracy_share):
+            if task.data is None:
+                self.exam.dataset  # noqa: B018 (raises if it is missing)
+            if not self.measuring and self.settings.pass_mark(task) is None:
                 raise ScenelabError(
-                    f"There is no pass mark for {task.id} on {self.settings.data!r}. "
+                    f"There is no pass mark for {task.id} on {self.settings.data_for(task)!r}. "
                     "Run `scenelab course calibrate` in a course that uses this data."
                 )
-        outcomes, notes = self.run_checks(folder, tasks)
-        results = {}
-        for task in tasks:
-            own = [outcome for outcome in outcomes if outcome.task == task.id]
-            points, mark = self.settings.points_for(task.id), self.pass_marks.get(task.id)
-            results[task.id] = score_task(task, points, own, mark)
-            results[task.id].messages += notes.get(task.id, [])
-        return results
 
-    def run_checks(
-        self, folder: Path, tasks: Sequence[Task]
-    ) -> tuple[list[Outcome], dict[str, list[str]]]:
-        """Each check's outcome, and by task any remarks that cost no points."""
-        if not tasks:
-            return [], {}
+    def _best_isolation(self) -> Isolation:
         problem = sandbox_problem()
         if problem and self.settings.require_sandbox:
             raise ScenelabError(problem)
-        data = Path(self.dataset.train_paths[0]).parents[1]
-        private = [path for path in (self.root, data, folder) if path]
+        return "none" if problem else "bubblewrap"
+
+    def _run_checks(
+        self, folder: Path, tasks: Sequence[Task], isolation: Isolation
+    ) -> dict[str, TaskResult]:
+        private = [path for path in (self.root, folder) if path]
+        if self.settings.data not in SCENE_SETS:
+            private.append((self.root or Path.cwd()) / Path(self.settings.data).expanduser())
+        needs_torch = any(task.needs_torch for task in tasks)
+        confinement = Confinement(isolation, self.settings.limits, private, needs_torch)
         files = check_files(PUBLIC_CHECKS, tasks) + check_files(HIDDEN_CHECKS, tasks)
         with tempfile.TemporaryDirectory(dir=private_cache(), ignore_cleanup_errors=True) as name:
-            stage = Path(name) / "stage"
-            stage.mkdir()
-            student = RemoteStudent(folder, stage, self.settings.limits, not problem, private)
-            with closing(student):
-                plugins = [self.exam.plugin()]
-                outcomes = run_checks(files, student, seed=self.seed, plugins=plugins, scratch=Path(name))
-        return outcomes, student.notes
+            scratch = Path(name)
+            scratch.chmod(0o711 if isolation == "user" else 0o700)
+            (scratch / "stage").mkdir()
+            with closing(RemoteStudent(folder, scratch / "stage", confinement)) as student:
+                plugins = [self.exam.plugin(accuracy_only=self.measuring)]
+                outcomes = run_checks(files, student, seed=self.seed, plugins=plugins, scratch=scratch)
+        results = {}
+        for task in tasks:
+            own = [outcome for outcome in outcomes if outcome.task == task.id]
+            results[task.id] = score_task(self.settings, task, own)
+            results[task.id].messages += student.notes[task.id]
+        return results

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, computed_field
 
-from autograder.settings import PassMark
+from autograder.settings import Settings
 from scenelab.checks.runner import Outcome
 from scenelab.checks.summary import failure_messages
+from scenelab.datasets import describe_name
 from scenelab.tasks import Task
 
 NOT_GRADED = "not_graded"
@@ -20,7 +21,14 @@ class TaskResult(BaseModel):
     messages: list[str]
     bonus: bool = False
     accuracy: float | None = None
-    failed_checks: list[str] = []
+    dataset: str | None = None  # that the accuracy was measured on
+    public_messages: list[str] = []  # those of the public checks, which may be shown at any time
+
+    def as_text(self, name: str) -> str:
+        lines = [f"{name}: {_score(self.points, self.max_points)}, {self.status.replace('_', ' ')}"]
+        if self.accuracy is not None:
+            lines.append(f"{self.accuracy:.1%} on hidden data from {describe_name(str(self.dataset))}")
+        return "\n".join([*lines, *self.messages]) + "\n"
 
 
 class Report(BaseModel):
@@ -39,7 +47,8 @@ class Report(BaseModel):
         return round(sum(task.max_points for task in self.tasks.values()), 2)
 
     def as_text(self) -> str:
-        lines = [f"Graded on {self.dataset}", "", f"{'Task':<26}{'Points':>13}  {'Accuracy':>8}  Status"]
+        datasets = dict.fromkeys([self.dataset, *(t.dataset for t in self.tasks.values() if t.dataset)])
+        lines = [f"Graded on {', '.join(map(describe_name, datasets))}", "", f"{'Task':<26}{'Points':>13}  {'Accuracy':>8}  Status"]
         for name, task in self.tasks.items():
             accuracy = "" if task.accuracy is None else f"{task.accuracy:.1%}"
             label = name + (" (bonus)" if task.bonus else "")
@@ -55,28 +64,42 @@ class Report(BaseModel):
         return "\n".join(lines)
 
 
+def points_text(points: float | None) -> str:
+    return "-" if points is None else f"{round(points, 2):g}"
+
+
 def _score(points: float | None, maximum: float) -> str:
-    return f"{'-' if points is None else format(points, 'g')} / {maximum:g}"
+    return f"{points_text(points)} / {maximum:g}"
 
 
-def not_graded(task: Task, max_points: float, reason: str) -> TaskResult:
-    messages = [f"Not graded, through no fault of the submission. {reason}"]
+def without_checks(settings: Settings, task: Task, status: str, message: str) -> TaskResult:
+    """The result of a task whose checks did not run."""
+    if status == NOT_GRADED:
+        message = f"Not graded, through no fault of the submission. {message}"
     return TaskResult(
-        points=None, max_points=max_points, status=NOT_GRADED, messages=messages, bonus=task.bonus
+        points=None if status == NOT_GRADED else 0.0,
+        max_points=settings.points_for(task.id),
+        status=status,
+        messages=[message],
+        public_messages=[message],
+        bonus=task.bonus,
     )
 
 
-def score_task(
-    task: Task, max_points: float, outcomes: Sequence[Outcome], mark: PassMark | None
-) -> TaskResult:
+def uniform_report(settings: Settings, tasks: Sequence[Task], status: str, message: str) -> Report:
+    results = {task.id: without_checks(settings, task, status, message) for task in tasks}
+    return Report(dataset=settings.data, tasks=results)
+
+
+def score_task(settings: Settings, task: Task, outcomes: Sequence[Outcome]) -> TaskResult:
     for outcome in outcomes:
         if outcome.status == NOT_GRADED:
-            return not_graded(task, max_points, outcome.message)
+            return without_checks(settings, task, NOT_GRADED, outcome.message)
+    max_points, mark = settings.points_for(task.id), settings.pass_mark(task)
     behaviour = [outcome.status == "passed" for outcome in outcomes if not outcome.measures_accuracy]
-    share = (1 - task.accuracy_share) * (sum(behaviour) / len(behaviour))
+    share = (1 - task.accuracy_share) * (sum(behaviour) / max(1, len(behaviour)))
     statuses = {outcome.status for outcome in outcomes}
     messages = failure_messages(outcomes)
-    failed = [outcome.title for outcome in outcomes if outcome.status == "failed"]
 
     accuracy = next((o.accuracy for o in outcomes if o.accuracy is not None), None)
     if accuracy is not None and mark is not None:
@@ -89,7 +112,6 @@ def score_task(
         else:
             share += task.accuracy_share * mark.credit(accuracy)
             if accuracy < mark.full:
-                failed.append("accuracy")
                 messages.append(
                     f"x accuracy\n  You reach {accuracy:.1%} on hidden data. Accuracy points rise "
                     f"from none at {mark.zero:.1%} to all at {mark.full:.1%}."
@@ -105,5 +127,6 @@ def score_task(
         messages=messages,
         bonus=task.bonus,
         accuracy=accuracy,
-        failed_checks=failed,
+        public_messages=failure_messages(outcome for outcome in outcomes if outcome.is_public),
+        dataset=None if accuracy is None else settings.data_for(task),
     )

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from autograder.files import AUTOGRADER
 from scenelab.errors import ScenelabError
-from scenelab.tasks import NOTEBOOKS, QUESTIONS, TASKS, Task, tasks_in, unknown_name
+from scenelab.tasks import NOTEBOOKS, QUESTIONS, TASKS, Question, Task, tasks_in, unknown_name
 
 SHIPPED_PASS_MARKS = AUTOGRADER / "pass_marks.toml"
 
@@ -88,13 +88,28 @@ class Settings(_Table):
     def tasks(self) -> list[Task]:
         return tasks_in(self.notebooks)
 
+    @property
+    def graded(self) -> dict[str, Task | Question]:
+        """The assigned tasks and questions, notebook by notebook."""
+        items: list[Task | Question] = [*TASKS.values(), *QUESTIONS.values()]
+        items.sort(key=lambda item: item.notebook)
+        return {item.id: item for item in items if item.notebook in self.notebooks}
+
+    @property
+    def required_points(self) -> float:
+        return sum(self.points_for(name) for name, item in self.graded.items() if not item.bonus)
+
+    def data_for(self, task: Task) -> str:
+        return task.data or self.data
+
     def points_for(self, name: str) -> float:
         default = TASKS[name].points if name in TASKS else QUESTIONS[name].points
         return float(self.points.get(name, default))
 
-    def marks_for(self, dataset: str) -> dict[str, PassMark]:
-        """The course's own pass marks on a data set, and the shipped ones for the other tasks."""
-        return _shipped().pass_marks.get(dataset, {}) | self.pass_marks.get(dataset, {})
+    def pass_mark(self, task: Task) -> PassMark | None:
+        """The course's own, or else the shipped one."""
+        data = self.data_for(task)
+        return (_shipped().pass_marks.get(data, {}) | self.pass_marks.get(data, {})).get(task.id)
 
 
 @cache

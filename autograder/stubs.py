@@ -3,9 +3,11 @@
 import ast
 import re
 import sys
+from functools import cache
 from pathlib import Path
 
 from autograder.files import PROJECT, REFERENCE
+from scenelab.submission import PACKAGE
 from scenelab.tasks import TASK_OF_FUNCTION
 
 SOLUTION = re.compile(
@@ -32,9 +34,19 @@ def strip_solutions(source: str) -> str:
     return re.sub(r"\n{4,}", "\n\n\n", stripped)
 
 
+@cache
 def stub_files() -> dict[str, str]:
     sources = sorted(REFERENCE.glob("*.py"))
     return {path.name: strip_solutions(path.read_text(encoding="utf-8")) for path in sources}
+
+
+def is_untouched(folder: Path, module: str) -> bool:
+    """Whether all the code behind a module's functions is still the stubs, byte for byte."""
+    files = {folder / PACKAGE / name: stub_files()[name] for name in ("__init__.py", f"{module}.py")}
+    return not any((folder / other).exists() for other in (f"{PACKAGE}.py", f"{PACKAGE}/{module}")) and all(
+        file.is_file() and file.stat().st_size == len(stub.encode()) and file.read_bytes() == stub.encode()
+        for file, stub in files.items()
+    )
 
 
 def write_stubs(folder: Path) -> None:

@@ -27,6 +27,7 @@ def install(source: Path | None = None, urls: Sequence[str] = URLS) -> Path:
     if source is not None:
         _install_from(source)
     elif not _is_intact():
+        # No archive checksum: hosts repack archives, and each image is verified instead.
         install_from_first(urls, _install_from)
     return folder()
 
@@ -50,7 +51,7 @@ def _install_from(source: Path) -> None:
     for digest, name in manifest:
         wanted[digest].append(name)
     with installing(folder()) as new:
-        for content in read_files(source, MAX_IMAGE_BYTES):
+        for _, content in read_files(source, lambda _, size: size <= MAX_IMAGE_BYTES):
             for name in wanted.pop(_digest(content), []):
                 (new / name).parent.mkdir(parents=True, exist_ok=True)
                 (new / name).write_bytes(content)

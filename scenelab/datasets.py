@@ -1,39 +1,81 @@
-"""Labelled images, split into training and test sets."""
+"""Labelled images or 3D objects, split into training and test sets."""
 
-from dataclasses import dataclass
+import hashlib
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from data_scripts import practice, scenes
+from data_scripts import meshes, modelnet, plugs, practice, scenes
+from data_scripts.store import data_folder
 from scenelab.errors import DataError
+from scenelab.folders import ByClass, files_under, read_split, walk
 from scenelab.images import SUFFIXES
+from scenelab.metrics import Labels, cost_accuracy
 
-NAMES = ("scenes", "scenes-full", "practice")
+SCENE_SETS = ("scenes", "scenes-full", "practice")
+OBJECT_SETS = ("plugs", *modelnet.EDITIONS)
 CLASSIC_TEST_IMAGES = 100  # a class: the first by name
-MAX_IMAGES = 200_000
-
-ImagesByClass = dict[str, list[Path]]
 
 
 @dataclass(frozen=True, repr=False)
 class Dataset:
+    """A path is an image file or, for a 3D object, the folder of its views."""
+
     name: str
     train_paths: list[str]
     train_labels: list[str]
     test_paths: list[str]
     test_labels: list[str]
+    weights: dict[str, float] = field(default_factory=dict)  # where classes differ in cost
 
     @property
     def classes(self) -> list[str]:
         return sorted(set(self.train_labels))
 
+    @property
+    def class_weights(self) -> dict[str, float]:
+        return self.weights or dict.fromkeys(self.classes, 1.0)
+
+    @property
+    def splits(self) -> tuple[list[str], list[str]]:
+        return self.train_paths, self.test_paths
+
+    def weighted_accuracy(self, predicted: Labels) -> float:
+        return cost_accuracy(self.test_labels, predicted, self.class_weights)
+
+    def first(self, each: int) -> "Dataset":
+        """At most so many training and so many test examples of each class."""
+        parts = []
+        for paths, labels in zip(self.splits, (self.train_labels, self.test_labels), strict=True):
+            kept = first_of_each(labels, each)
+            parts += [[paths[i] for i in kept], [labels[i] for i in kept]]
+        name = f"{describe_name(self.name)}, cut to {each} a class"
+        return Dataset(name, parts[0], parts[1], parts[2], parts[3], self.weights)
+
     def __repr__(self) -> str:
-        origin = " (generated)" if self.name == "practice" else ""
         return (
-            f"{self.name}{origin}: {len(self.classes)} classes, "
-            f"{len(self.train_paths):,} training and {len(self.test_paths):,} test images"
+            f"{describe_name(self.name)}: {len(self.classes)} classes, "
+            f"{len(self.train_paths):,} training and {len(self.test_paths):,} test examples"
         )
+
+
+def first_of_each(labels: list[str], limit: int) -> list[int]:
+    """The positions of the first `limit` of each label."""
+    seen: Counter[str] = Counter()
+    kept = []
+    for i, label in enumerate(labels):
+        seen[label] += 1
+        if seen[label] <= limit:
+            kept.append(i)
+    return kept
+
+
+def describe_name(name: str) -> str:
+    """A data set's name, and that it is generated if it is."""
+    return name + " (generated)" * bool(re.fullmatch(r"practice|plugs(-\d+)?", name))
 
 
 def default_name() -> str:
@@ -42,86 +84,84 @@ def default_name() -> str:
 
 
 def load_dataset(name: str, *, base: Path | None = None) -> Dataset:
-    """Load one of `NAMES`, or a folder of your own images with one subfolder a class."""
+    """Load one of `SCENE_SETS`, or a folder of your own images with one subfolder a class."""
+    images = partial(files_under, suffixes=SUFFIXES)
     if name == "practice":
-        return _from_folder(name, practice.install())
-    if name in NAMES:
-        if not scenes.folder().is_dir():
-            raise DataError(
-                f"The scenes are not installed in {scenes.folder().parent}. "
-                "Run `scenelab data scenes`."
-            )
-        return _from_folder(name, scenes.folder(), CLASSIC_TEST_IMAGES if name == "scenes" else None)
+        return _dataset(name, *read_split(practice.install(), images))
+    if name in SCENE_SETS:
+        _require(scenes.folder(), "scenes")
+        train, test = read_split(scenes.folder(), images)
+        limit = CLASSIC_TEST_IMAGES if name == "scenes" else None
+        return _dataset(name, train, {label: paths[:limit] for label, paths in test.items()})
+    folder = _own_folder(name, base, SCENE_SETS)
+    return _dataset(folder.name + "/", *read_split(folder, images))
+
+
+def load_objects(name: str) -> Dataset:
+    """Load one of `OBJECT_SETS`, or a folder of class/mesh files or of class/object/images.
+
+    "plugs-1", "plugs-2" and so on are the plugs generated from other seeds.
+    """
+    if match := re.fullmatch(r"plugs(?:-(\d+))?", name):
+        split = read_split(plugs.install(int(match[1] or 0)), _view_folders)
+        return _dataset(name, *split, plugs.WEIGHTS)
+    if name in modelnet.EDITIONS:
+        return _modelnet(name)
+    folder = _own_folder(name, None, OBJECT_SETS)
+    if next(walk(folder, meshes.SUFFIXES), None):
+        return _dataset(folder.name + "/", *_rendered(folder))
+    return _dataset(folder.name + "/", *read_split(folder, _view_folders))
+
+
+def _require(path: Path, name: str) -> None:
+    if not path.exists():
+        raise DataError(f"{name} is not installed in {data_folder()}. Run `scenelab data {name}`.")
+
+
+def _own_folder(name: str, base: Path | None, known: tuple[str, ...]) -> Path:
     folder = ((base or Path.cwd()) / Path(name).expanduser()).resolve()
     if not folder.is_dir():
-        raise DataError(f"{name!r} is neither a folder nor one of: {', '.join(NAMES)}.")
-    # A folder is never mistaken for the built-in set of the same name.
-    return _from_folder(folder.name + "/", folder)
+        raise DataError(f"{name!r} is neither a folder nor one of: {', '.join(known)}.")
+    return folder
 
 
-def _is_stray(path: Path) -> bool:
-    return path.name.startswith(".") or path.name == "__MACOSX"
+def _view_folders(folder: Path) -> list[Path]:
+    objects = sorted({view.parent for view in files_under(folder, SUFFIXES)})
+    if folder in objects:
+        raise DataError(f"{folder} holds images itself; give each object's views their own folder.")
+    return objects
 
 
-def _subfolders(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if path.is_dir() and not _is_stray(path))
+def _modelnet(name: str) -> Dataset:
+    index = modelnet.index_file(name)
+    _require(index, name)
+    splits: dict[str, ByClass] = {"train": {}, "test": {}}
+    objects = json.loads(index.read_text())
+    for split, label, views in objects:
+        splits[split].setdefault(label, []).append(index.parent / views)
+    if len(objects) < (whole := modelnet.EDITIONS[name].meshes):
+        name += f" (partial: {len(objects):,} of {whole:,} meshes)"
+    return _dataset(name, splits["train"], splits["test"])
 
 
-def _images_under(folder: Path) -> list[Path]:
-    images = []
-    for path in sorted(folder.iterdir(), key=lambda path: path.name):
-        if _is_stray(path):
-            continue
-        if path.suffix.lower() in SUFFIXES:
-            images.append(path)
-        elif path.suffix.lower() in (".heic", ".heif"):
-            raise DataError(f"Cannot read the image {path}: save HEIC photos as JPEG first.")
-        elif path.is_dir() and not path.is_symlink():
-            images += _images_under(path)
-        if len(images) > MAX_IMAGES:
-            raise DataError(f"{folder} holds over {MAX_IMAGES:,} images, which is the limit.")
-    return images
+def _rendered(folder: Path) -> tuple[ByClass, ByClass]:
+    """The split of a folder of meshes, each replaced by the folder of its views."""
+    files = files_under(folder, meshes.SUFFIXES)
+    for file in files:
+        meshes.require_size(file, file.stat().st_size)
+    store = data_folder() / "rendered" / hashlib.sha256(bytes(folder)).hexdigest()[:16]
+    done = meshes.render_all(((file, file.read_bytes()) for file in files), "ring", store)
+    views = {result.mesh: store / result.views for result in done if not result.problem}
+    return read_split(
+        folder, lambda sub: [views[file] for file in walk(sub, meshes.SUFFIXES) if file in views]
+    )
 
 
-def _images_by_class(folder: Path) -> ImagesByClass:
-    found = {subfolder.name: _images_under(subfolder) for subfolder in _subfolders(folder)}
-    return {name: images for name, images in found.items() if images}
+def _dataset(
+    name: str, train: ByClass, test: ByClass, weights: dict[str, float] | None = None
+) -> Dataset:
+    def flatten(examples: ByClass) -> tuple[list[str], list[str]]:
+        paths = [str(path) for label in examples for path in examples[label]]
+        return paths, [label for label in examples for _ in examples[label]]
 
-
-def _read_split(folder: Path) -> tuple[ImagesByClass, ImagesByClass]:
-    parts = {subfolder.name.lower(): subfolder for subfolder in _subfolders(folder)}
-    if len(parts) == 1 and _subfolders(only := next(iter(parts.values()))):
-        return _read_split(only)  # a wrapper folder, or train/ alone
-    held_out = next((parts[n] for n in ("test", "val", "valid", "validation") if n in parts), None)
-    if "train" in parts and held_out:
-        train = _images_by_class(parts["train"])
-        spelling = {name.casefold(): name for name in train}
-        test = _images_by_class(held_out)
-        return train, {spelling.get(name.casefold(), name): test[name] for name in test}
-    train, test = {}, {}
-    for name, images in _images_by_class(folder).items():
-        if len(images) < 2:
-            raise DataError(f"{folder / name} needs two images at least, to train and to test.")
-        order = np.random.default_rng(0).permutation(len(images))
-        held = max(1, len(images) // 3)
-        test[name] = [images[i] for i in sorted(order[:held])]
-        train[name] = [images[i] for i in sorted(order[held:])]
-    return train, test
-
-
-def _from_folder(name: str, folder: Path, test_limit: int | None = None) -> Dataset:
-    train, test = _read_split(folder)
-    if len(train) < 2 or not test:
-        raise DataError(
-            f"{folder} needs a folder of images for each of two or more classes, "
-            "either directly in it or under both train/ and test/."
-        )
-    if untrained := sorted(set(test) - set(train)):
-        raise DataError(f"In {folder}, {untrained[0]!r} has test images but no training images.")
-    test = {label: images[:test_limit] for label, images in test.items()}
-    return Dataset(name, *_flatten(train), *_flatten(test))
-
-
-def _flatten(images: ImagesByClass) -> tuple[list[str], list[str]]:
-    paths = [str(path) for label in images for path in images[label]]
-    return paths, [label for label in images for _ in images[label]]
+    return Dataset(name, *flatten(train), *flatten(test), dict(weights or {}))

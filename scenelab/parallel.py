@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
@@ -49,3 +50,19 @@ def map_threads(function: Callable[[T], R], items: Iterable[T], *, unit: str = "
             return list(progress_bar(executor.map(function, items), total=len(items), unit=unit))
         finally:
             executor.shutdown(cancel_futures=True)
+
+
+def stack_rows(
+    function: Callable[[T], np.ndarray], items: Iterable[T], *, unit: str = "image"
+) -> np.ndarray:
+    """``np.array(map_threads(function, items))`` as float32, without a second copy in memory."""
+    items = list(items)
+    first = np.asarray(function(items[0]))
+    rows = np.empty((len(items), *first.shape), np.float32)
+    rows[0] = first
+
+    def fill(i: int) -> None:
+        rows[i] = function(items[i])
+
+    map_threads(fill, range(1, len(items)), unit=unit)
+    return rows

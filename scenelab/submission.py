@@ -28,6 +28,14 @@ def holds_code(folder: Path) -> bool:
     return (folder / PACKAGE).is_dir() or (folder / f"{PACKAGE}.py").is_file()
 
 
+def require_code(folder: Path) -> Path:
+    """The folder that holds student_code, given that folder or student_code itself."""
+    for candidate in (folder, *[folder.resolve().parent] * (folder.resolve().stem == PACKAGE)):
+        if holds_code(candidate):
+            return candidate
+    raise ScenelabError(f"{folder} holds neither {PACKAGE}/ nor {PACKAGE}.py.")
+
+
 def find_workspace(start: Path | None = None) -> Path:
     """The nearest folder, from `start` upward, that holds student_code."""
     start = (start or Path.cwd()).resolve()
@@ -48,6 +56,12 @@ def code_files(folder: Path) -> Iterator[Path]:
                 yield from (file for file in files if path.name == PACKAGE or file.suffix == ".py")
         elif path.suffix == ".py":
             yield path
+
+
+def code_digest(folder: Path) -> str:
+    """Changes whenever one of the code's Python files does."""
+    sources = (path.read_bytes() for path in code_files(folder) if path.suffix == ".py")
+    return hashlib.sha256(b"\0".join(sources)).hexdigest()
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -129,13 +143,13 @@ class StudentCode:
         return module
 
     def _forget_old_code(self) -> None:
-        sources = [path for path in code_files(self.folder) if path.suffix == ".py"]
-        content = hashlib.sha256(b"\0".join(path.read_bytes() for path in sources)).hexdigest()
+        content = code_digest(self.folder)
         if StudentCode._loaded == (self.folder, content):
             return
         if StudentCode._loaded:
             with suppress(ValueError):
                 sys.path.remove(str(StudentCode._loaded[0]))
+        sources = [path for path in code_files(self.folder) if path.suffix == ".py"]
         own_files = set(map(str, sources))
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")

@@ -11,13 +11,15 @@ from scenelab.errors import ScenelabError
 class Task:
     id: str
     title: str
-    functions: tuple[str, ...]
     notebook: str
     points: float
+    functions: tuple[str, ...]
     builds_on: tuple[str, ...] = ()
     accuracy_share: float = 0.4  # of the points; the rest is for behaviour
     seconds: int = 120  # time limit on the hidden evaluation data, before scaling to the machine
+    data: str | None = None  # the hidden evaluation data, if not the course's scenes
     bonus: bool = False
+    needs_torch: bool = False
 
     @property
     def module(self) -> str:
@@ -30,46 +32,78 @@ class Question:
     id: str
     notebook: str
     points: float
+    bonus: bool = False
 
 
-START, TINY, BAGS = NOTEBOOKS = ("00_start", "01_tiny_images", "02_bag_of_words")
-
-_TASKS = (
-    Task("tiny_images", "Tiny images", ("get_tiny_images",), TINY, 12),
-    Task(
-        "nearest_neighbor",
-        "Nearest-neighbour classifier",
-        ("nearest_neighbor_classify",),
-        TINY,
-        15,
-        
-    ),
-    Task("vocabulary", "Visual vocabulary", ("build_vocabulary",), BAGS, 18, seconds=600),
-    Task(
-        "bags_of_sifts",
-        "Bags of SIFT words",
-        ("get_bags_of_sifts",),
-        BAGS,
-        20,
-        builds_on=("vocabulary",),
-        seconds=600,
-    ),
-    Task(
-        "svm",
-        "One-vs-all linear SVMs",
-        ("svm_classify",),
-        BAGS,
-        15,
-        builds_on=("bags_of_sifts",),
-        seconds=300,
-    ),
+START, TINY, BAGS, BETTER, FISHER, VIEWS, MVCNN = NOTEBOOKS = (
+    "00_start",
+    "01_tiny_images",
+    "02_bag_of_words",
+    "03_better_bags",
+    "04_fisher_and_deep",
+    "05_multiview_bag",
+    "06_mvcnn",
 )
+
+# fmt: off
+_TASKS = (
+    Task("tiny_images", "Tiny images", TINY, 5, ("get_tiny_images",)),
+    Task("nearest_neighbor", "Nearest neighbour", TINY, 6, ("nearest_neighbor_classify",)),
+    Task("vocabulary", "Visual vocabulary", BAGS, 6, ("build_vocabulary",), seconds=600),
+    Task("bags_of_sifts", "Bags of SIFT words", BAGS, 7, ("get_bags_of_sifts",),
+         builds_on=("vocabulary",), seconds=600),
+    Task("svm", "One-vs-all linear SVMs", BAGS, 6, ("svm_classify",),
+         builds_on=("bags_of_sifts",), seconds=300),
+    Task("model_selection", "Model selection", BETTER, 4, ("cross_validate", "select_and_test"),
+         accuracy_share=0),
+    Task("spatial_pyramid", "Spatial pyramid", BETTER, 4, ("spatial_pyramid",),
+         builds_on=("vocabulary",), accuracy_share=0.25),
+    Task("kernel_codebook", "Kernel codebook", BETTER, 4, ("kernel_codebook",),
+         builds_on=("vocabulary",), accuracy_share=0.25),
+    Task("gist", "GIST", BETTER, 4, ("gabor_filters", "gist", "append_gist"), accuracy_share=0.25),
+    Task("kernel_svm", "Kernel SVMs", BETTER, 4, ("kernel_matrix", "kernel_svm_classify"),
+         builds_on=("bags_of_sifts",), accuracy_share=0.25),
+    Task("fisher_vector", "Fisher vectors", FISHER, 4, ("root_sift", "fit_pca", "fisher_vector"),
+         accuracy_share=0.25, seconds=300, bonus=True),
+    Task("deep_features", "Deep features", FISHER, 3, ("deep_features",),
+         accuracy_share=0, bonus=True, needs_torch=True),
+    Task("color_histogram", "Colour histogram", VIEWS, 2, ("color_histogram",), accuracy_share=0),
+    Task("isolate_object", "Isolating the object", VIEWS, 4, ("isolate_object",), data="plugs"),
+    Task("multiview_bag", "One bag for all views", VIEWS, 4, ("on_object", "multiview_bag"),
+         builds_on=("isolate_object",), accuracy_share=0.25, data="plugs"),
+    Task("cost_sensitive", "Cost-sensitive learning", VIEWS, 4,
+         ("weighted_accuracy", "cost_sensitive_classify"),
+         builds_on=("multiview_bag",), accuracy_share=0.25, data="plugs"),
+    Task("view_pool", "View pooling", MVCNN, 3, ("view_pool",), accuracy_share=0, needs_torch=True),
+    Task("mvcnn", "The multi-view network", MVCNN, 5, ("MVCNN",),
+         builds_on=("view_pool",), accuracy_share=0, needs_torch=True),
+    Task("train_mvcnn", "Training in two stages", MVCNN, 6, ("embed_objects", "train_mvcnn"),
+         builds_on=("mvcnn",), accuracy_share=0.25, data="plugs", needs_torch=True),
+    Task("retrieval", "Shape retrieval", MVCNN, 3, ("rank_shapes", "mean_average_precision"),
+         accuracy_share=0, bonus=True, needs_torch=True),
+)
+# fmt: on
 _QUESTIONS = (
-    Question("q_tiny_invariance", TINY, 4),
-    Question("q_choosing_k", TINY, 4),
-    Question("q_visual_words", BAGS, 4),
-    Question("q_regularisation", BAGS, 4),
-    Question("q_confusions", BAGS, 4),
+    Question("q_tiny_invariance", TINY, 2),
+    Question("q_choosing_k", TINY, 2),
+    Question("q_visual_words", BAGS, 2),
+    Question("q_regularisation", BAGS, 2),
+    Question("q_confusions", BAGS, 2),
+    Question("q_vocabulary_size", BETTER, 1),
+    Question("q_pyramid", BETTER, 1),
+    Question("q_soft_assignment", BETTER, 1),
+    Question("q_gist_weight", BETTER, 1),
+    Question("q_rbf_sigma", BETTER, 1),
+    Question("q_fisher", FISHER, 1, bonus=True),
+    Question("q_deep", FISHER, 1, bonus=True),
+    Question("q_colour", VIEWS, 1),
+    Question("q_isolation", VIEWS, 1),
+    Question("q_many_views", VIEWS, 1),
+    Question("q_rare_classes", VIEWS, 1),
+    Question("q_view_order", MVCNN, 1),
+    Question("q_shared_backbone", MVCNN, 1),
+    Question("q_two_stages", MVCNN, 1),
+    Question("q_retrieval", MVCNN, 1, bonus=True),
 )
 
 TASKS = {task.id: task for task in _TASKS}

@@ -2,14 +2,17 @@
 
 import numpy as np
 
+from scenelab.distances import sum_of_minima
+from scenelab.mixture import fit_mixture
 from scenelab.sift import dsift
-from scenelab.words import kmeans
 
 
 def warm_up() -> None:
     image = np.eye(24)
     dsift(image, float_descriptors=True)
-    kmeans(dsift(image)[1], 2)
+    descriptors = dsift(image)[1]
+    fit_mixture(descriptors, 2, iterations=1)  # starts with k-means
+    sum_of_minima(descriptors, descriptors)
 
 
 if __name__ == "__main__":

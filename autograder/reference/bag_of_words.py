@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from scenelab.descriptors import sift_grid
 from scenelab.images import load_image, map_images  # noqa: F401
-from scenelab.sift import dsift
+from scenelab.parallel import map_threads
+from scenelab.sift import dsift  # noqa: F401
 from scenelab.words import kmeans, nearest_words
 
 ### BEGIN SOLUTION
-from sklearn.svm import LinearSVC
+from scenelab.descriptors import sample_descriptors
 
-SIFT_SIZE = 6
+SIFT_STEP, SIFT_SIZE = 8, 6
 ### END SOLUTION
 
 
@@ -35,15 +37,10 @@ def build_vocabulary(image_paths: Sequence[str], vocab_size: int) -> np.ndarray:
         On dsift's scale of 0 to 255. Compute it afresh on each call; do not load a saved one.
     """
     ### BEGIN SOLUTION
-    wanted = max(20_000, 20 * vocab_size)
-    per_image = -(-wanted // len(image_paths))
+    def describe(path: str) -> np.ndarray:
+        return sift_grid(path, SIFT_STEP, SIFT_SIZE).descriptors
 
-    def sample(image: np.ndarray) -> np.ndarray:
-        _, descriptors = dsift(image, step=8, size=SIFT_SIZE, fast=True)
-        rng = np.random.default_rng(int(descriptors[:8].sum()))  # repeatable, yet new each image
-        return descriptors[rng.permutation(len(descriptors))[:per_image]]
-
-    samples = np.concatenate(map_images(sample, image_paths))
+    samples = sample_descriptors(describe, image_paths, max(20_000, 20 * vocab_size))
     return kmeans(samples, vocab_size)
     ### END SOLUTION
 
@@ -72,13 +69,12 @@ def get_bags_of_sifts(image_paths: Sequence[str], vocabulary: np.ndarray) -> np.
     """
 
     ### BEGIN SOLUTION
-    def describe(image: np.ndarray) -> np.ndarray:
-        _, descriptors = dsift(image, step=8, size=SIFT_SIZE, fast=True)
-        words = nearest_words(descriptors, vocabulary)
+    def describe(path: str) -> np.ndarray:
+        words = nearest_words(sift_grid(path, SIFT_STEP, SIFT_SIZE).descriptors, vocabulary)
         counts = np.bincount(words, minlength=len(vocabulary))
         return np.sqrt(counts / max(counts.sum(), 1))
 
-    return np.array(map_images(describe, image_paths))
+    return np.array(map_threads(describe, image_paths))
     ### END SOLUTION
 
 
@@ -110,6 +106,8 @@ def svm_classify(
         Label i depends on test row i and on no other test row.
     """
     ### BEGIN SOLUTION
+    from sklearn.svm import LinearSVC  # here, since it takes half a second to import
+
     labels = np.asarray(train_labels)
     classes = np.unique(labels)
     scores = np.empty((len(test_image_feats), len(classes)))

@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,11 +13,11 @@ from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-from autograder.files import STUDENT_SIDE
+from autograder.files import AUTOGRADER, STUDENT_SIDE
 from autograder.sandbox import bubblewrap
-from autograder.sandbox.kernels import compiled_kernels
+from autograder.sandbox.kernels import compiled_kernels, make_readable
 from autograder.sandbox.meter import Meter
 from autograder.settings import Limits
 from autograder.worker import wire
@@ -30,29 +31,46 @@ _START_SECONDS = 120
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMBA", "OPENCV_FOR_THREADS")
 
 
+# "user" is for a container in which the grader is root and bubblewrap cannot run: the worker
+# becomes an unprivileged user, and file permissions keep it from the rest.
+Isolation = Literal["bubblewrap", "user", "none"]
+
+
+class Confinement(NamedTuple):
+    isolation: Isolation
+    limits: Limits
+    private: Sequence[Path] = ()  # folders to hide, wherever they are
+    preload_torch: bool = False
+
+
 class Worker:
     """`stage` holds the folders submission/ and inputs/, which are all that the worker is given."""
 
-    def __init__(self, stage: Path, limits: Limits, sandboxed: bool, private: Sequence[Path]) -> None:
-        self._limits, self._sandboxed = limits, sandboxed
+    def __init__(self, stage: Path, confinement: Confinement) -> None:
+        self._limits, self._sandboxed = confinement.limits, confinement.isolation == "bubblewrap"
         shared = {name: stage / name for name in ("submission", "inputs")}
         shared["kernels"] = compiled_kernels()
-        if sandboxed:
-            prefix = bubblewrap.command(shared, private, limits.disk_mb * MB)
+        if self._sandboxed:
+            prefix = bubblewrap.command(shared, confinement.private, self._limits.disk_mb * MB)
             shared = {name: bubblewrap.SHARED / name for name in shared}
-            package, scratch = bubblewrap.WORKER_PACKAGE, bubblewrap.SCRATCH
+            programs, scratch = bubblewrap.SHARED, bubblewrap.SCRATCH
         else:
-            prefix, package, scratch = [], "autograder.worker", Path(tempfile.mkdtemp(dir=stage))
+            prefix, programs = [], Path(tempfile.mkdtemp(dir=stage))
+            shutil.copytree(AUTOGRADER / "worker", programs / bubblewrap.WORKER_PACKAGE)
+            shared["kernels"] = shutil.copytree(shared["kernels"], programs / "kernels")
+            make_readable(programs)
+            (scratch := programs / "scratch").mkdir()
         self.inputs = shared["inputs"]  # as the worker sees it
         options = {
             "submission": str(shared["submission"]),
             "kernels": str(shared["kernels"]),
             "scratch": str(scratch),
-            "sandbox": self._confinement() if sandboxed else None,
+            "limits": None if confinement.isolation == "none" else self._hard_limits(),
+            "preload": ["torch"] * confinement.preload_torch if self._sandboxed else None,
         }
         self._process = subprocess.Popen(
-            [*prefix, sys.executable, "-BPsu", "-m", package, json.dumps(options)],
-            env=self._environment(scratch),
+            [*prefix, sys.executable, "-BPsu", "-m", bubblewrap.WORKER_PACKAGE, json.dumps(options)],
+            env=self._environment(scratch, programs),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -68,7 +86,7 @@ class Worker:
             raise ScenelabError(f"The grading worker did not start.\n{reason}")
         self._own_processes = len(self._meter.processes())
 
-    def _confinement(self) -> dict[str, int | None]:
+    def _hard_limits(self) -> dict[str, int | None]:
         return {
             "memory": self._limits.memory_mb * MB,
             "disk": self._limits.disk_mb * MB,
@@ -76,11 +94,8 @@ class Worker:
             "user": 61_184 + secrets.randbelow(4_000) if os.geteuid() == 0 else None,
         }
 
-    def _environment(self, scratch: Path) -> dict[str, str]:
-        search = [STUDENT_SIDE[0].parent]
-        if self._sandboxed:
-            search.append(bubblewrap.SHARED)
-        search += bubblewrap.library_folders()
+    def _environment(self, scratch: Path, programs: Path) -> dict[str, str]:
+        search = [STUDENT_SIDE[0].parent, programs, *bubblewrap.library_folders()]
         variables = {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD}
         variables |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(scratch))
         variables |= {

@@ -5,7 +5,6 @@ import errno
 import os
 import shutil
 from collections import defaultdict
-from collections.abc import Sequence
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
@@ -13,8 +12,7 @@ from typing import Any, NamedTuple
 
 from autograder.sandbox.kernels import make_readable
 from autograder.sandbox.meter import slowness
-from autograder.sandbox.process import MB, Worker
-from autograder.settings import Limits
+from autograder.sandbox.process import MB, Confinement, Worker
 from scenelab.checks.faults import MAX_TEXT, StudentFault, fault_from
 from scenelab.checks.student import Probe, Student, replace_paths
 from scenelab.errors import ScenelabError
@@ -23,7 +21,7 @@ from scenelab.tasks import TASKS
 
 MAX_FILES, MAX_CODE_MB = 1000, 50
 # Students are told that they may use these, so a grader without one is at fault.
-_PROMISED_LIBRARIES = ("cv2", "cyvlfeat", "timm", "torch", "torchvision")
+_PROMISED_LIBRARIES = ("cv2", "cyvlfeat", "mahotas", "timm", "torch", "torchvision")
 
 
 class _Turn(NamedTuple):
@@ -44,11 +42,9 @@ def submitted_files(folder: Path) -> list[Path]:
 
 
 class RemoteStudent(Student):
-    def __init__(
-        self, folder: Path, stage: Path, limits: Limits, sandboxed: bool, private: Sequence[Path]
-    ) -> None:
-        self._folder, self._stage, self._limits = folder, stage, limits
-        self._sandboxed, self._private = sandboxed, private
+    def __init__(self, folder: Path, stage: Path, confinement: Confinement) -> None:
+        self._folder, self._stage = folder, stage
+        self._confinement, self._limits = confinement, confinement.limits
         self._worker: Worker | None = None
         self._turn = self._worker_turn = _Turn("", False)
         self._seconds_used: dict[_Turn, float] = defaultdict(float)
@@ -124,7 +120,7 @@ class RemoteStudent(Student):
         if self._worker is None:
             if not (self._stage / "inputs").is_dir():
                 self._lay_out_stage()
-            self._worker = Worker(self._stage, self._limits, self._sandboxed, self._private)
+            self._worker = Worker(self._stage, self._confinement)
         self._worker_turn = self._turn
         return self._worker
 
@@ -175,7 +171,7 @@ class RemoteStudent(Student):
             if text == f"No module named {library!r}" and find_spec(library) is None:
                 raise ScenelabError(f"The submission uses {library}; install it for the grader.")
         disk_full = text.startswith((f"[Errno {errno.ENOSPC}]", f"[Errno {errno.EFBIG}]"))
-        if disk_full and not self._sandboxed:
+        if disk_full and self._confinement.isolation != "bubblewrap":
             raise ScenelabError("The grader's disk is full.")
         if disk_full:
             text = f"it wrote over {self._limits.disk_mb} MB to disk."

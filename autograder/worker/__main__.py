@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import Any
 
 _TASK_ENDED = 86
-_PRELOADED = ("scenelab.images", "scenelab.sift", "scenelab.words", "sklearn.svm")
+_PRELOADED = ("scenelab.descriptors", "scenelab.words", "sklearn.svm")
 
 
-def _confine(memory: int, disk: int, user: int | None) -> None:
+def _confine(scratch: str, memory: int, disk: int, user: int | None) -> None:
     import resource
 
     if user is not None:  # root is exempt from the limit on processes
+        if os.getppid() != 1:  # outside bubblewrap, the scratch folder is still root's
+            os.chown(scratch, user, user)
         os.setgroups([])
         os.setgid(user)
         os.setuid(user)
@@ -40,23 +42,25 @@ def _clear(folder: Path) -> None:
             path.unlink()
 
 
-def main(submission: str, scratch: str, kernels: str, sandbox: dict[str, Any] | None) -> None:
+def main(submission: str, scratch: str, kernels: str, limits: Any, preload: list[str] | None) -> None:
+    """`preload` is None outside bubblewrap, where a worker serves one task only."""
     # Keep the grader's pipes away from print() and input().
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    if sandbox is not None:
-        if os.getppid() != 1:  # kill(-1) below must reach nothing outside
-            sys.exit("The worker is not in a process namespace of its own.")
-        _confine(**sandbox)
+    if preload is not None and os.getppid() != 1:  # kill(-1) below must reach nothing outside
+        sys.exit("The worker is not in a process namespace of its own.")
+    if limits is not None:
+        _confine(scratch, **limits)
     from .serve import serve  # only now, since NumPy's libraries leave files owned by this user
 
     shutil.copytree(kernels, os.environ["NUMBA_CACHE_DIR"])  # Numba ignores a read-only cache
-    if sandbox is None:
+    if preload is None:
         return serve(requests, replies, Path(submission), Path(scratch))
 
-    for module in _PRELOADED:
-        import_module(module)
+    for module in (*_PRELOADED, *preload):
+        with suppress(ImportError):  # it is reported if the student's code needs it
+            import_module(module)
     import_module("scenelab.sift").dsift([[0] * 4] * 4, size=1)  # starts Numba
     while True:
         child = os.fork()

@@ -44,11 +44,23 @@ def call(code: Any, name: str, *args: Any, **kwargs: Any) -> Any:
     return getattr(code, name)(*args, **kwargs)
 
 
+def call_each(code: Any, name: str, varying: list[Any], *fixed: Any) -> list[Any]:
+    """Call a function once for each list of leading arguments."""
+    function = getattr(code, name)
+    return [function(*leading, *copy.deepcopy(fixed)) for leading in varying]
+
+
 def changed_arguments(code: Any, name: str, *args: Any, **kwargs: Any) -> list[bool]:
     """For each positional argument, whether the call changed it."""
     before = copy.deepcopy(args)
     call(code, name, *args, **kwargs)
-    return [not np.array_equal(old, new) for old, new in zip(before, args, strict=True)]
+    return [not _same(old, new) for old, new in zip(before, args, strict=True)]
+
+
+def _same(old: Any, new: Any) -> bool:
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(_same, old, new))
+    return bool(np.array_equal(old, new))
 
 
 def sift_sizes(code: Any, name: str, *args: Any) -> list[int]:

@@ -30,7 +30,8 @@ _UNUSED_PLUGINS = (
 class Outcome:
     task: str
     title: str
-    measures_accuracy: bool = False
+    is_public: bool
+    measures_accuracy: bool
     status: str = "passed"  # or "failed", "not_graded", or a StudentFault's
     message: str = ""
     accuracy: float | None = None
@@ -69,6 +70,7 @@ class _Plugin:
         if report.failed:
             self.problems.append(report.longreprtext)
 
+    @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Function]) -> None:
         # Hidden data comes last: code that has seen it is never quoted in feedback.
         items.sort(key=lambda item: ACCURACY_FIXTURE in item.fixturenames)
@@ -77,7 +79,9 @@ class _Plugin:
             if hasattr(item, "callspec"):
                 title += f" ({item.callspec.id})"
             task_id = item.path.stem.removeprefix("test_")
-            self.outcomes[item] = Outcome(task_id, title, ACCURACY_FIXTURE in item.fixturenames)
+            self.outcomes[item] = Outcome(
+                task_id, title, item.path.parent == PUBLIC_CHECKS, ACCURACY_FIXTURE in item.fixturenames
+            )
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:

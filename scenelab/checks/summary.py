@@ -35,7 +35,7 @@ class PublicResults:
     def _all(self, task: Task, status: str) -> bool:
         return all(outcome.status == status for outcome in self._outcomes[task])
 
-    def _state(self, task: Task) -> str:
+    def state(self, task: Task) -> str:
         outcomes = self._outcomes[task]
         if self._all(task, "not_started"):
             return "not started"
@@ -43,10 +43,16 @@ class PublicResults:
             return f"all {len(outcomes)} checks pass"
         return f"{sum(o.status == 'passed' for o in outcomes)} of {len(outcomes)} checks pass"
 
-    def details(self) -> str:
+    def overview(self) -> str:
+        """The table, and then what is wrong in the tasks that have been started."""
+        started = [task for task in self.unfinished if not self._all(task, "not_started")]
+        return f"{self.table()}\n\n{self.details(started)}" if started else self.table()
+
+    def details(self, tasks: Sequence[Task] = ()) -> str:
         lines = []
-        for task, outcomes in self._outcomes.items():
-            lines.append(f"{task.id}: {self._state(task)}")
+        for task in tasks or self._outcomes:
+            outcomes = self._outcomes[task]
+            lines.append(f"{task.id}: {self.state(task)}")
             if not self._all(task, "not_started"):
                 lines += [textwrap.indent(message, "  ") for message in failure_messages(outcomes)]
         return "\n".join(lines)
@@ -55,7 +61,7 @@ class PublicResults:
         rows = [f"{'Notebook':<20}{'Task':<26}Public checks"]
         for task in self._outcomes:
             name = task.id + (" (bonus)" if task.bonus else "")
-            rows.append(f"{task.notebook:<20}{name:<26}{self._state(task)}")
+            rows.append(f"{task.notebook:<20}{name:<26}{self.state(task)}")
         return "\n".join(rows)
 
     def next_step(self) -> str:
@@ -66,5 +72,5 @@ class PublicResults:
 
 
 def next_step(task: Task, verb: str) -> str:
-    functions = " and ".join(task.functions)
+    functions = ", ".join(task.functions)
     return f"Next: {verb} {functions} in student_code/{task.module}.py (task {task.id})."

@@ -1,0 +1,148 @@
+"""`scenelab course ...`. Each command imports what it needs, so that starting is quick."""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from scenelab.errors import ScenelabError
+from scenelab.tasks import NOTEBOOKS, unknown_name
+
+
+@click.group()
+def course() -> None:
+    """Run a class. All but `init` are run inside the course's folder."""
+
+
+@course.command()
+@click.argument("folder", metavar="DIR", type=Path)
+@click.option("--data", default="scenes", show_default=True, help="Or practice, or a folder.")
+@click.option("--notebooks", metavar="0,1,2", help="Assign only the notebooks with these numbers.")
+def init(folder: Path, data: str, notebooks: str | None) -> None:
+    """Make an nbgrader course."""
+    from autograder.course.create import create_course
+    from autograder.settings import Settings
+    from scenelab.datasets import SCENE_SETS, load_dataset
+
+    if data not in SCENE_SETS:
+        load_dataset(data)
+        data = str(Path(data).expanduser().resolve())
+    by_number = {name[:2]: name for name in NOTEBOOKS}
+    numbers = [word.zfill(2)[:2] for word in (notebooks or "").replace(",", " ").split()]
+    if unknown := set(numbers) - set(by_number):
+        raise ScenelabError(unknown_name("notebook", unknown.pop(), by_number))
+    chosen = [name for number, name in by_number.items() if number in numbers or not numbers]
+    root = create_course(folder, Settings(data=data, notebooks=chosen)).root
+    click.echo(f"Made a course on {data} in {root}. Its settings are in scenelab.toml.")
+    click.echo("Next, in that folder: nbgrader generate_assignment scenelab")
+
+
+@course.command()
+@click.argument("source", metavar="ZIP", type=Path)
+def collect(source: Path) -> None:
+    """Bring in a Canvas or Moodle download, or a folder of students' zips."""
+    from autograder.course import collect as collecting
+    from autograder.course.layout import Course
+
+    for line in collecting.collect(Course.find(), source):
+        click.echo("".join(c if c.isprintable() else "?" for c in line))
+
+
+@course.command()
+@click.argument("students", nargs=-1)
+@click.option("--force", is_flag=True, help="Grade again even what has not changed.")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+def grade(students: tuple[str, ...], force: bool, scheduler: str | None) -> None:
+    """Grade these STUDENTS, or everyone, on every core."""
+    from autograder.course.batch import grade_class
+    from autograder.course.layout import Course
+
+    own = Course.find()
+    everyone = own.students()
+    if unknown := set(students) - set(everyone):
+        raise ScenelabError(unknown_name("submission from", unknown.pop(), everyone))
+    click.echo(grade_class(own, students or everyone, force=force, scheduler=scheduler))
+
+
+@course.command()
+@click.argument("sheet", type=Path, required=False)
+@click.option("--out", type=Path, help="Default: grades.csv, or SHEET's name with -filled.")
+@click.option("--column", help="The title of SHEET's column for the grades.")
+@click.option("--code-only", is_flag=True, help="Leave the written answers out of the totals.")
+def export(sheet: Path | None, out: Path | None, column: str | None, code_only: bool) -> None:
+    """Fill in a Canvas gradebook or Moodle worksheet, or write a plain CSV."""
+    from autograder.course.export import fill_sheet, plain_rows
+    from autograder.course.layout import Course
+    from autograder.course.sheets import read_rows, write_rows
+    from autograder.course.standings import read_standings
+
+    own = Course.find()
+    standings = read_standings(own, code_only=code_only)
+    target = out or (sheet.with_name(f"{sheet.stem}-filled.csv") if sheet else own.root / "grades.csv")
+    if sheet:
+        rows, remarks = fill_sheet(read_rows(sheet), standings, column)
+        write_rows(target, rows)
+        for remark in remarks:
+            click.echo(remark)
+    else:
+        write_rows(target, plain_rows(own, standings, code_only))
+    counts = Counter(standing.status for standing in standings)
+    click.echo(f"Wrote {target}: " + ", ".join(f"{n} {status}" for status, n in counts.items()))
+
+
+@course.command()
+def report() -> None:
+    """Write the class report, report.html."""
+    from autograder.course.layout import Course
+    from autograder.course.pages import write_report
+    from autograder.course.standings import read_standings
+
+    own = Course.find()
+    write_report(own, read_standings(own), own.root / "report.html")
+    click.echo(f"Wrote {own.root / 'report.html'}")
+
+
+@course.command()
+def feedback() -> None:
+    """Write one page for each student, to send as it is."""
+    from autograder.course.layout import Course
+    from autograder.course.pages import write_feedback
+    from autograder.course.standings import read_standings
+
+    own = Course.find()
+    folder = own.root / "feedback_pages"
+    click.echo(f"Wrote {write_feedback(own, read_standings(own), folder)} pages to {folder}")
+
+
+@course.command()
+@click.option("--seeds", type=click.IntRange(3), default=10, show_default=True)
+@click.option("--task", "tasks", multiple=True, help="Calibrate only this task.")
+def calibrate(seeds: int, tasks: tuple[str, ...]) -> None:
+    """Measure pass marks on the course's data, and write them into scenelab.toml."""
+    from autograder import calibrate as calibration
+    from autograder.course.layout import SETTINGS_FILE, Course, write_whole
+    from scenelab.tasks import find_tasks
+
+    own = Course.find()
+    # The course's own seed comes first, so that every valid solution is known to pass under it.
+    all_seeds = [own.seed, *(f"calibration {i}" for i in range(1, seeds))]
+    chosen = find_tasks(tasks) or own.settings.tasks
+    marks = list(calibration.calibrate(own.settings, own.root, chosen, all_seeds))
+    file = own.root / SETTINGS_FILE
+    write_whole(file, calibration.with_marks(file.read_text("utf-8-sig"), own.settings, marks))
+    for task, mark, note in marks:
+        click.echo(f"{task.id:<18}none at {mark.zero:.3f}, all from {mark.full:.3f}  ({note})")
+    click.echo(f"Wrote {file}")
+
+
+@course.command()
+@click.option("--out", type=Path, help="Default: gradescope.zip in the course's folder.")
+def gradescope(out: Path | None) -> None:
+    """Build the autograder zip for Gradescope, with the data inside."""
+    from autograder.course.gradescope import build_zip
+    from autograder.course.layout import Course
+
+    own = Course.find()
+    build_zip(own, target := out or own.root / "gradescope.zip")
+    click.echo(f"Wrote {target}. It holds the solutions and your secret seed: keep it private.")
+    click.echo("Give its container 2 CPUs and 3 GB or more, and a time-out of 40 minutes.")

@@ -1,0 +1,114 @@
+"""Gradescope: build the autograder zip, and grade inside its container.
+
+The container runs ``python -m autograder.course.gradescope /autograder [prepare]`` as root.
+"""
+
+import json
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from autograder.catalogue import solution_files
+from autograder.course.layout import SEED_FILE, SETTINGS_FILE, Course, write_whole
+from autograder.course.placing import Refused, place
+from autograder.course.uploads import opened
+from autograder.files import AUTOGRADER, PROJECT, STUDENT_SIDE
+from autograder.grader import Grader
+from autograder.jobs import write_files
+from autograder.report import NOT_GRADED, Report, uniform_report
+from autograder.settings import Settings
+from scenelab.datasets import SCENE_SETS
+from scenelab.errors import ScenelabError
+from scenelab.tasks import TASKS
+
+_SCRIPTS = Path(__file__).with_name("templates")
+# Gradescope scores a run that passes its time-out as zero, so all tasks' limits must fit in it.
+_RUN_SECONDS = 2_100
+
+
+def build_zip(course: Course, target: Path) -> None:
+    grader = Grader(course.settings, course.seed, course.root)
+    grader.require_data_and_marks(course.settings.tasks)
+    settings = course.settings.model_dump()
+    files = {f"project/{name}": PROJECT / name for name in ("run.py", "environment.yml", "LICENSE")}
+    files |= {"project/pyproject.toml": PROJECT / "pyproject.toml", f"course/{SEED_FILE}": course.root / SEED_FILE}
+    for package in (*STUDENT_SIDE, AUTOGRADER):
+        found = (f for f in package.rglob("*") if f.is_file() and "__pycache__" not in f.parts)
+        own = (f.relative_to(package) for f in found if f.relative_to(package).parts[0] != "project")
+        files |= {f"project/{package.name}/{name.as_posix()}": package / name for name in own}
+    if settings["data"] != "practice" and any(task.data is None for task in course.settings.tasks):
+        data = grader.exam.dataset
+        if settings["data"] not in SCENE_SETS:
+            settings["pass_marks"]["images"] = settings["pass_marks"].pop(settings["data"], {})
+            settings["data"] = "images"
+        folder = "course/images" if settings["data"] == "images" else "data/scenes"
+        splits = ("train", data.train_paths, data.train_labels), ("test", data.test_paths, data.test_labels)
+        for split, paths, labels in splits:
+            for i, (path, label) in enumerate(zip(paths, labels, strict=True)):
+                files[f"{folder}/{split}/{label}/{i:06d}{Path(path).suffix}"] = Path(path)
+    target.touch(mode=0o600)
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for name, file in files.items():
+            archive.write(file, name)
+        archive.writestr("project/README.md", "scenelab's autograder, packed for Gradescope.\n")
+        archive.writestr(f"course/{SETTINGS_FILE}", tomlkit.dumps(settings))
+        for name in ("setup.sh", "run_autograder"):
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o100755 << 16
+            archive.writestr(entry, (_SCRIPTS / name).read_text())
+
+
+def results(report: Report) -> dict[str, Any]:
+    """Gradescope's results.json. Students see only the public checks until grades are published."""
+    tests: list[dict[str, Any]] = []
+    for name, task in report.tasks.items():
+        title = TASKS[name].title + " (bonus)" * task.bonus
+        output, status = "\n".join(task.public_messages), "failed" if task.public_messages else "passed"
+        tests.append(
+            {"name": f"{title}: public checks", "output": output, "status": status, "visibility": "visible"}
+        )
+        hidden: dict[str, Any] = {"name": title, "output": task.as_text(name), "visibility": "after_published"}
+        hidden["status"] = "passed" if task.status == "passed" else "failed"
+        if task.points is not None:
+            hidden |= {"score": task.points, "max_score": 0 if task.bonus else task.max_points}
+        tests.append(hidden)
+    if report.total is None:
+        # Without any score, Gradescope shows a fault of the autograder and not a zero.
+        reason = next(task.messages[0] for task in report.tasks.values() if task.points is None)
+        return {"output": f"{reason}\nPlease tell your instructor.", "stdout_visibility": "hidden"}
+    return {"score": report.total, "tests": tests, "stdout_visibility": "hidden"}
+
+
+def _within_the_time_out(settings: Settings) -> Settings:
+    """Leave room for a few tasks to run into their limits."""
+    limits = settings.limits
+    seconds = {t.id: min(limits.accuracy_seconds.get(t.id, t.seconds), _RUN_SECONDS / 6) for t in settings.tasks}
+    return settings.model_copy(update={"limits": limits.model_copy(update={"accuracy_seconds": seconds})})
+
+
+def main(home: Path, *, prepare: bool) -> None:
+    course = Course(home / "source" / "course")
+    settings = _within_the_time_out(course.settings)
+    grader = Grader(settings, course.seed, course.root, isolation="user")
+    with tempfile.TemporaryDirectory() as name:
+        if prepare:  # fills the caches and fetches the weights, while the image is being built
+            write_files(Path(name), solution_files())
+            report = grader.grade(Path(name))
+            if report.total != report.max_total:
+                raise ScenelabError(f"The reference does not get full marks here.\n{report.as_text()}")
+            return
+        try:
+            with opened(home / "submission") as files:
+                write_files(Path(name), place(files).files)
+            report = grader.grade(Path(name))
+        except Refused as refusal:
+            report = uniform_report(settings, settings.tasks, NOT_GRADED, f"The upload was refused: {refusal}.")
+    write_whole(home / "results" / "results.json", json.dumps(results(report), indent=1))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), prepare=sys.argv[2:] == ["prepare"])

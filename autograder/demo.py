@@ -1,0 +1,99 @@
+"""Take a small generated class through nbgrader's whole cycle."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import nbformat
+
+from autograder import reference
+from autograder.catalogue import Entry, entries, solution_files
+from autograder.course.create import create_course
+from autograder.course.layout import ASSIGNMENT, Course
+from autograder.course.pages import write_feedback, write_report
+from autograder.course.standings import read_standings
+from autograder.jobs import write_files
+from autograder.report import points_text
+from autograder.settings import Settings
+from scenelab.answers import grade_id
+from scenelab.datasets import default_name, describe_name, load_dataset
+from scenelab.errors import ScenelabError
+from scenelab.pipelines import PIPELINES
+from scenelab.results import ResultsPage
+from scenelab.tasks import NOTEBOOKS, QUESTIONS, TASKS
+
+
+def nbgrader(course: Course, *words: str, student: Path | None = None) -> str:
+    """Run an nbgrader command as the instructor or, in their own folder, as a student."""
+    command = [sys.executable, "-P", "-m", "nbgrader", *words]
+    if student:
+        command += [f"--Exchange.root={course.root / 'exchange'}", f"--Exchange.cache={student / '.cache'}"]
+        command += [f"--course={course.coursedir.course_id}"]
+    # nbgrader takes a student's id from JUPYTERHUB_USER or, failing that, from their account.
+    variables = os.environ | ({"JUPYTERHUB_USER": student.name} if student else {})
+    result = subprocess.run(
+        command, cwd=student or course.root, env=variables, capture_output=True, text=True, check=False
+    )
+    if result.returncode:
+        raise ScenelabError(f"`nbgrader {' '.join(words)}` failed:\n{result.stderr[-3000:]}")
+    return result.stdout + result.stderr
+
+
+def answer_questions(folder: Path, text: str) -> None:
+    for file in folder.glob("*.ipynb"):
+        notebook = nbformat.read(file, 4)
+        for cell in notebook.cells:
+            if grade_id(cell) in QUESTIONS:
+                cell.source = text
+        nbformat.write(notebook, file)
+
+
+def generated_class() -> dict[str, dict[str, bytes]]:
+    wrong = {entry.name: entry for entry in entries("wrong")}
+    crash = "def svm_classify(*arguments):\n    import ctypes\n\n    ctypes.string_at(0)\n"
+    return {
+        "complete": solution_files(),
+        "untouched": {},
+        "buggy": solution_files(wrong["transposed_distances"], wrong["histogram_without_range"]),
+        "crashing": solution_files(Entry("wrong", TASKS["svm"], "segfault", append=crash)),
+    }
+
+
+def run_demo(folder: Path) -> Iterator[str]:
+    """Yields what is happening, and at the end where to look."""
+    if folder.exists() and any(folder.iterdir()):
+        raise ScenelabError(f"{folder} is not empty. Name a new folder for the demo.")
+    data = default_name()
+    yield f"A generated class of four, on {describe_name(data)}, with the first three notebooks."
+    settings = Settings(data=data, notebooks=list(NOTEBOOKS[:3]), require_sandbox=False)
+    course = create_course(folder / "course", settings)
+    for step in ("generate_assignment", "release_assignment"):
+        yield f"nbgrader {step}"
+        nbgrader(course, step, ASSIGNMENT)
+    for name, files in generated_class().items():
+        yield f"nbgrader fetch_assignment and submit, as {name}"
+        (home := course.root.parent / "students" / name).mkdir(parents=True)
+        nbgrader(course, "fetch_assignment", ASSIGNMENT, student=home)
+        write_files(home / ASSIGNMENT, files)
+        if files:
+            answer_questions(home / ASSIGNMENT, "A generated answer, for the marker to read.")
+        nbgrader(course, "submit", ASSIGNMENT, student=home)
+    for step in ("collect", "autograde", "generate_feedback", "export"):
+        yield f"nbgrader {step}"
+        nbgrader(course, step, *[ASSIGNMENT] * (step != "export"))
+    everything = read_standings(course)
+    write_report(course, everything, course.root / "report.html")
+    write_feedback(course, everything, course.root / "feedback_pages")
+    dataset = load_dataset(data)
+    predicted = PIPELINES["bow-svm"].predict(reference, dataset)
+    ResultsPage("bow-svm", dataset, predicted).save(folder / "results.html")
+
+    yield "\nPoints for code (written answers wait for a marker):"
+    for s in read_standings(course, code_only=True):
+        yield f"  {s.id:<12}{points_text(s.total):>6} / {s.report.max_total if s.report else 0:g}"
+    yield f"\nGrades        {course.root / 'grades.csv'}"
+    yield f"Feedback      {course.root / 'feedback_pages' / 'buggy.html'} (nbgrader's: feedback/)"
+    yield f"Class report  {course.root / 'report.html'}"
+    yield f"Results page  {folder.resolve() / 'results.html'}"

@@ -1,0 +1,123 @@
+"""What a notebook needs: your code as it is now on disk, its checks, and the data."""
+
+import functools
+import hashlib
+import os
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from data_scripts.store import data_folder
+from scenelab.checks.summary import PublicResults, next_step
+from scenelab.datasets import SCENE_SETS, Dataset, default_name, load_dataset
+from scenelab.datasets import load_objects as _load_objects
+from scenelab.errors import DataError, ScenelabError
+from scenelab.submission import StudentCode, code_digest
+from scenelab.tasks import TASK_OF_FUNCTION, find_tasks
+from scenelab.workspace import Workspace
+
+QUICK_EXAMPLES = 10  # of each class, in a quick run
+
+
+class Stop(Exception):
+    """Ends Run All with one message, in place of a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+def _stop_quietly(function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function, updated=())
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except (ScenelabError, DataError) as error:
+            raise Stop(str(error)) from None
+        except NotImplementedError:
+            if task := TASK_OF_FUNCTION.get(function.__name__):
+                raise Stop(next_step(task, "write")) from None
+            raise
+
+    return wrapper
+
+
+class _Student:
+    """``student.function(...)`` runs the function as it is now saved in student_code/."""
+
+    def __init__(self) -> None:
+        self.borrowed: dict[str, Callable[..., Any]] = {}
+
+    def __dir__(self) -> list[str]:
+        return list(TASK_OF_FUNCTION)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        code = StudentCode(Workspace.find().folder)
+        return _stop_quietly(self.borrowed.get(name) or getattr(code, name))
+
+
+student = _Student()
+
+
+@_stop_quietly
+def check(task_id: str, *, debug: bool = False) -> None:
+    """Run a task's public checks. With `debug`, show the whole traceback of an error in your code."""
+    (task,) = find_tasks([task_id])
+    results = PublicResults(Workspace.find().folder, [task])
+    print(results.details())
+    if debug and results.first_error:
+        print("".join(traceback.format_exception(results.first_error)))
+    if results.unfinished and task.functions[0] in student.borrowed:
+        print("The cells below use the solution that you borrowed.")
+    elif results.unfinished:
+        raise Stop(results.next_step())
+
+
+@_stop_quietly
+def progress() -> None:
+    """Show how far every task has come."""
+    workspace = Workspace.find()
+    results = PublicResults(workspace.folder, workspace.tasks)
+    print(f"{results.table()}\n\n{results.next_step()}")
+
+
+def _announce(data: Dataset) -> Dataset:
+    if os.environ.get("SCENELAB_QUICK") or os.environ.get("NBGRADER_EXECUTION") == "validate":
+        data = data.first(QUICK_EXAMPLES)
+    print(data)
+    return data
+
+
+@_stop_quietly
+def load_scenes(name: str | None = None) -> Dataset:
+    """The course's images; without a course, the real scenes if installed, else `practice`."""
+    workspace = Workspace.find()
+    name = name or workspace.data
+    if name is None and (name := default_name()) == "practice":
+        print("The real scenes are not installed (`scenelab data scenes`), so this run uses:")
+    in_data_folder = name not in SCENE_SETS and not (workspace.folder / name).is_dir()
+    try:
+        return _announce(load_dataset(name, base=data_folder() if in_data_folder else workspace.folder))
+    except DataError as error:
+        where = f" Put that folder in {data_folder()}." if in_data_folder else ""
+        raise Stop(f'{error}{where} Until then, load_scenes("practice") works.') from None
+
+
+@_stop_quietly
+def load_objects(name: str = "plugs") -> Dataset:
+    """Labelled 3D objects: each path is a folder of views."""
+    return _announce(_load_objects(name))
+
+
+def checkpoint_file(data: Dataset, *settings: object) -> str:
+    """A place for a checkpoint, which moves whenever your code, the data or `settings` change."""
+    stamps = [(path, Path(path).stat().st_mtime_ns) for path in data.train_paths]
+    key = repr((code_digest(Workspace.find().folder), sorted(student.borrowed), stamps, settings))
+    file = data_folder() / "checkpoints" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.pt"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    for old in sorted(file.parent.iterdir(), key=lambda path: path.stat().st_mtime)[:-3]:
+        if old != file:
+            old.unlink()  # each is some 250 MB
+    return str(file)

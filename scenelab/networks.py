@@ -1,0 +1,65 @@
+"""Pretrained networks, and where to run them."""
+
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import numpy as np
+import torch
+
+from scenelab.errors import ScenelabError
+
+RESNET_34 = "resnet34.tv_in1k"
+DINO_V2 = "vit_small_patch14_dinov2.lvd142m"
+# Both were trained on colours from 0 to 1, less this mean and divided by this deviation.
+IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
+IMAGENET_STD = np.array([0.229, 0.224, 0.225], np.float32)
+
+
+def pretrained(name: str, **options: Any) -> torch.nn.Module:
+    """A timm network without its classifier: (N, 3, H, W) images in, (N, D) features out.
+
+    Its weights are downloaded from the Hugging Face hub on first use, and kept in the hub's cache.
+    """
+    import timm
+
+    try:
+        return timm.create_model(name, pretrained=True, num_classes=0, **options)
+    except (OSError, RuntimeError) as error:
+        raise ScenelabError(
+            f"The weights of {name} are neither in the cache nor to be had from the model hub. "
+            "Connect to the internet once, or set HF_HOME to a copy of a cache that has them. "
+            f"({type(error).__name__})"
+        ) from error
+
+
+def best_device() -> torch.device:
+    """CUDA or Apple's MPS where there is one, else the CPU."""
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def _fast_arithmetic(device: torch.device) -> AbstractContextManager[Any]:
+    """Compute in bfloat16 inside this block, on hardware where that speeds convolutions up."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16) if native else nullcontext()
+
+
+class ViewBackbone(torch.nn.Module):
+    """A pretrained ResNet-34: (N, 3, H, W) uint8 images in, (N, 512) float32 features out."""
+
+    feature_size = 512
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.network = pretrained(RESNET_34).to(memory_format=torch.channels_last)
+        self.register_buffer("mean", 255 * torch.tensor(IMAGENET_MEAN)[:, None, None])
+        self.register_buffer("std", 255 * torch.tensor(IMAGENET_STD)[:, None, None])
+
+    def forward(self, images: torch.Tensor) -> torch.Tensor:
+        pixels = images.contiguous(memory_format=torch.channels_last).float()
+        with _fast_arithmetic(images.device):
+            return self.network((pixels - self.mean) / self.std).float()

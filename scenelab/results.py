@@ -1,0 +1,64 @@
+"""The results page: each class's accuracy, with pictures of what went right and wrong."""
+
+import base64
+import io
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader
+
+from scenelab.datasets import Dataset, describe_name
+from scenelab.metrics import class_accuracies, mean_accuracy
+from scenelab.views import thumbnail
+
+SAMPLES = 2  # of each kind, for each class
+
+
+def _picture(path: str) -> str:
+    file = io.BytesIO()
+    thumbnail(path, 112).save(file, "JPEG", quality=80)
+    return "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+class ResultsPage:
+    """Shows itself as a cell's last value; `save` writes it as one HTML file."""
+
+    def __init__(self, title: str, data: Dataset, predicted: Sequence[str]) -> None:
+        accuracies = class_accuracies(data.test_labels, predicted)
+        samples: dict[tuple[str, int], list[tuple[str, str]]] = defaultdict(list)
+        for path, label in zip(data.train_paths, data.train_labels, strict=True):
+            samples[label, 0].append((path, ""))
+        for path, truth, guess in zip(data.test_paths, data.test_labels, predicted, strict=True):
+            if truth == guess:
+                samples[truth, 1].append((path, ""))
+            else:
+                samples[guess, 2].append((path, f"is {truth}"))
+                samples[truth, 3].append((path, f"called {guess}"))
+
+        def pictures(name: str, kind: int) -> list[tuple[str, str]]:
+            found = samples[name, kind]
+            spread = found[:: max(1, len(found) // SAMPLES)][:SAMPLES]
+            return [(_picture(path), caption) for path, caption in spread]
+
+        templates = Environment(loader=PackageLoader("scenelab"), autoescape=True)
+        self._title = title
+        self._page = templates.get_template("page.html")
+        self._body = templates.get_template("results.html").render(
+            title=title,
+            dataset=describe_name(data.name),
+            accuracy=mean_accuracy(data.test_labels, predicted),
+            rows=[
+                (name, accuracies.get(name), [pictures(name, kind) for kind in range(4)])
+                for name in data.classes
+            ],
+        )
+
+    def _repr_html_(self) -> str:
+        return self._body
+
+    def __repr__(self) -> str:
+        return f"Results page: {self._title}"
+
+    def save(self, file: str | Path) -> None:
+        Path(file).write_text(self._page.render(title=self._title, body=self._body), encoding="utf-8")

@@ -1,0 +1,70 @@
+"""The views of a 3D object: read them, and find keypoints in them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from scenelab.folders import files_under
+from scenelab.images import SUFFIXES, ImagePath, load_image, open_image
+from scenelab.parallel import map_threads
+
+MAX_VIEWS = 24  # that a network is given of one object; more are thinned out evenly
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+def view_files(folder: ImagePath) -> list[Path]:
+    return files_under(Path(folder), SUFFIXES)
+
+
+def load_views(folder: ImagePath) -> list[np.ndarray]:
+    """One object's views, each an (H, W, 3) float32 array from 0 to 1."""
+    return [load_image(file, color=True, max_side=320) for file in view_files(folder)]
+
+
+def thumbnail(path: ImagePath, side: int) -> Image.Image:
+    """A square picture of an image file, or of the first of an object's views."""
+    file = view_files(path)[0] if Path(path).is_dir() else path
+    return ImageOps.fit(open_image(file, color=True), (side, side))
+
+
+def stack_views(folders: Sequence[ImagePath], side: int) -> np.ndarray:
+    """All views of all objects, as one (N, V, 3, side, side) uint8 array.
+
+    An object with fewer views than another has some repeated, which max pooling does not notice.
+    """
+    files = [view_files(folder) for folder in folders]
+    count = min(MAX_VIEWS, max(map(len, files)))
+    stack = np.empty((len(files), count, 3, side, side), np.uint8)
+
+    def fill(i: int) -> None:
+        for slot in range(count):
+            view = open_image(files[i][slot * len(files[i]) // count], color=True)
+            stack[i, slot] = np.array(ImageOps.pad(view, (side, side), color="white").split())
+
+    map_threads(fill, range(len(files)), unit="object")
+    return stack
+
+
+def dense_sift(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The (F, 2) points (y, x) and (F, 128) descriptors of a grid over a colour view."""
+    from scenelab.sift import dsift
+
+    return dsift(view @ _LUMA, step=4, size=4, fast=True)
+
+
+def surf(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The (F, 2) points (y, x) and (F, 64) SURF descriptors of a colour view's blobs. F can be 0.
+
+    References
+    ----------
+    Bay, Tuytelaars and Van Gool (2006), SURF: speeded up robust features.
+    """
+    from mahotas.features import surf as mahotas_surf
+
+    margin = 24  # mahotas drops the keypoints whose patch reaches past the image
+    found = mahotas_surf.surf(np.pad(255 * (view @ _LUMA), margin, mode="edge"), 2, 4, 1)
+    points = found[:, :2] - margin
+    inside = ((points >= 0) & (points < view.shape[:2])).all(axis=1)
+    return points[inside], np.nan_to_num(found[inside, 6:]).astype(np.float32)
