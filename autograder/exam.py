@@ -15,6 +15,7 @@ from autograder.files import code_version, digest, private_cache
 from autograder.settings import PassMark
 from scenelab.checks.runner import ACCURACY_FIXTURE, random_numbers
 from scenelab.datasets import Dataset, load_dataset
+from scenelab.descriptors import sift_grid
 
 
 class Exam:
@@ -68,6 +69,11 @@ class Exam:
         """Fewer images, for tasks in which a slow solution spends long on each."""
         return self.data.subset(50, 40)
 
+    @cached_property
+    def smallest(self) -> Draw:
+        """Fewer still, for tasks that have one right answer."""
+        return self.data.subset(30, 20)
+
     def once(self, name: str, compute: Callable[[], np.ndarray], *, of_scenes: bool = True) -> np.ndarray:
         """A reference output: computed for the first submission, and read back for the rest."""
         key = digest(self.seed, self._folder.name if of_scenes else "")
@@ -96,6 +102,24 @@ class Exam:
 
     def bags(self) -> tuple[np.ndarray, np.ndarray]:
         return self.features("bags", lambda p: reference.get_bags_of_sifts(p, self.vocabulary()))
+
+    def sift_samples(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of each of the smallest draw's images, some descriptors, and their (y, x) from 0 to 255."""
+
+        def sample(path: Path) -> np.ndarray:
+            points, descriptors, shape = sift_grid(path, 8, 6)
+            rows = np.hstack([(256 * points / shape).astype(np.uint8), descriptors])
+            return np.resize(random_numbers(self.seed, path.name).permutation(rows), (200, 130))
+
+        train, test = self.smallest.splits
+        samples = self.once("samples", lambda: np.array([sample(path) for path in train + test]))
+        return samples[..., 2:], samples[..., :2].astype(float)
+
+    def record_features(self, rows: np.ndarray) -> None:
+        """Report the accuracy of linear SVMs on a row for each of the smallest draw's images."""
+        data = self.smallest
+        train, test = np.split(rows, [len(data.train_paths)])
+        self.record(data.accuracy(linear_predictions(train, data.train_labels, test)))
 
 
 def linear_predictions(train: np.ndarray, labels: list[str], test: np.ndarray) -> list[str]:

@@ -38,3 +38,9 @@ def cost_accuracy(true_labels: Labels, predicted_labels: Labels, costs: Mapping[
     classes, counts = confusion_matrix(true_labels, predicted_labels)
     cost = np.array([costs.get(name, 0.0) for name in classes])
     return float(cost @ counts.diagonal() / (cost @ counts.sum(axis=1)))
+
+
+def overlap(mask: np.ndarray, other: np.ndarray) -> float:
+    """Intersection over union of two bool masks, from 0 to 1."""
+    union = np.count_nonzero(mask | other)
+    return np.count_nonzero(mask & other) / union if union else 1.0

@@ -3,16 +3,13 @@
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-import numpy as np
 import torch
 
 from scenelab.errors import ScenelabError
+from scenelab.images import IMAGENET_MEAN, IMAGENET_STD
 
 RESNET_34 = "resnet34.tv_in1k"
 DINO_V2 = "vit_small_patch14_dinov2.lvd142m"
-# Both were trained on colours from 0 to 1, less this mean and divided by this deviation.
-IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
-IMAGENET_STD = np.array([0.229, 0.224, 0.225], np.float32)
 
 
 def pretrained(name: str, **options: Any) -> torch.nn.Module:

@@ -69,7 +69,7 @@ _TASKS = (
          accuracy_share=0, bonus=True, needs_torch=True),
     Task("color_histogram", "Colour histogram", VIEWS, 2, ("color_histogram",), accuracy_share=0),
     Task("isolate_object", "Isolating the object", VIEWS, 4, ("isolate_object",), data="plugs"),
-    Task("multiview_bag", "One bag for all views", VIEWS, 4, ("on_object", "multiview_bag"),
+    Task("multiview_bag", "One bag for all views", VIEWS, 4, ("on_object", "bag_of_views"),
          builds_on=("isolate_object",), accuracy_share=0.25, data="plugs"),
     Task("cost_sensitive", "Cost-sensitive learning", VIEWS, 4,
          ("weighted_accuracy", "cost_sensitive_classify"),

@@ -18,9 +18,9 @@ def view_files(folder: ImagePath) -> list[Path]:
     return files_under(Path(folder), SUFFIXES)
 
 
-def load_views(folder: ImagePath) -> list[np.ndarray]:
-    """One object's views, each an (H, W, 3) float32 array from 0 to 1."""
-    return [load_image(file, color=True, max_side=320) for file in view_files(folder)]
+def load_views(folder: ImagePath, count: int | None = None) -> list[np.ndarray]:
+    """One object's views, or its first `count`, each an (H, W, 3) float32 array from 0 to 1."""
+    return [load_image(file, color=True, max_side=320) for file in view_files(folder)[:count]]
 
 
 def thumbnail(path: ImagePath, side: int) -> Image.Image:

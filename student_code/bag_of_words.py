@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from scenelab.descriptors import sift_grid
 from scenelab.images import load_image, map_images
+from scenelab.parallel import map_threads
 from scenelab.sift import dsift
 from scenelab.words import kmeans, nearest_words
 

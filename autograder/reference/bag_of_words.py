@@ -36,6 +36,7 @@ def build_vocabulary(image_paths: Sequence[str], vocab_size: int) -> np.ndarray:
     (vocab_size, 128) float array
         On dsift's scale of 0 to 255. Compute it afresh on each call; do not load a saved one.
     """
+
     ### BEGIN SOLUTION
     def describe(path: str) -> np.ndarray:
         return sift_grid(path, SIFT_STEP, SIFT_SIZE).descriptors

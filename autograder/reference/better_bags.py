@@ -77,7 +77,9 @@ def select_and_test(
         The winner's ``mean_accuracy`` on the test rows, when trained on all its training rows.
     """
     ### BEGIN SOLUTION
-    best = max(candidates, key=lambda n: cross_validate(classify, candidates[n][0], train_labels)[0])
+    best = max(
+        candidates, key=lambda n: cross_validate(classify, candidates[n][0], train_labels)[0]
+    )
     train, test = candidates[best]
     return best, mean_accuracy(test_labels, classify(train, list(train_labels), test))
     ### END SOLUTION

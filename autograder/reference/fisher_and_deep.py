@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from scenelab.images import open_image
+from scenelab.images import IMAGENET_MEAN, IMAGENET_STD, open_image
 from scenelab.mixture import soft_sums
 from scenelab.parallel import progress_bar
 
@@ -113,7 +113,7 @@ def deep_features(
     """
     import torch  # here, so that Fisher vectors work without PyTorch
 
-    from scenelab.networks import IMAGENET_MEAN, IMAGENET_STD, best_device
+    from scenelab.networks import best_device
 
     ### BEGIN SOLUTION
     device = best_device()

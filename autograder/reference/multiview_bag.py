@@ -86,7 +86,7 @@ def on_object(points: np.ndarray, descriptors: np.ndarray, mask: np.ndarray) -> 
     ### END SOLUTION
 
 
-def multiview_bag(views: Sequence[np.ndarray], vocabulary: np.ndarray) -> np.ndarray:
+def bag_of_views(views: Sequence[np.ndarray], vocabulary: np.ndarray) -> np.ndarray:
     """Count the descriptors of all of an object's views in one histogram of visual words.
 
     Each descriptor counts once, whichever view it is from. Normalise once, at the end: to unit

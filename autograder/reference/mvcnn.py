@@ -51,7 +51,11 @@ class MVCNN(nn.Module):
     """
 
     def __init__(
-        self, backbone: nn.Module, feature_size: int, num_classes: int, pool: Callable[[Tensor], Tensor]
+        self,
+        backbone: nn.Module,
+        feature_size: int,
+        num_classes: int,
+        pool: Callable[[Tensor], Tensor],
     ) -> None:
         super().__init__()
         ### BEGIN SOLUTION
@@ -111,7 +115,7 @@ def train_mvcnn(
 ) -> list[dict[str, float]]:
     """Train an MVCNN in place, on ``best_device()``, and leave it in evaluation mode.
 
-    Hold out about a tenth of the objects for validation, with all their views, and train on the
+    Hold out a random tenth of the objects for validation, with all their views, and train on the
     rest in shuffled batches. The loss is cross-entropy, weighted by `class_weights`.
 
     1. For `head_epochs`, train the classifier alone. Nothing in the backbone may change, not even
@@ -146,7 +150,9 @@ def train_mvcnn(
     order = torch.randperm(len(views), generator=torch.Generator().manual_seed(0))
     held, kept = order.tensor_split([max(1, len(views) // 10)])
     # Not CrossEntropyLoss's own mean, which cancels the weights in a batch of one class.
-    weighted_loss = nn.CrossEntropyLoss(class_weights / class_weights[labels].mean(), reduction="sum")
+    weighted_loss = nn.CrossEntropyLoss(
+        class_weights / class_weights[labels].mean(), reduction="sum"
+    )
     groups = [{"params": part.parameters()} for part in (model.classifier, model.backbone)]
     optimizer = torch.optim.AdamW(groups, fused=True)
     history: list[dict[str, float]] = []
@@ -155,7 +161,9 @@ def train_mvcnn(
         model.load_state_dict(weights)
         optimizer.load_state_dict(moments)
 
-    def run_epoch(scores: Callable[[Tensor], Tensor], rate: float, start: float, end: float) -> float:
+    def run_epoch(
+        scores: Callable[[Tensor], Tensor], rate: float, start: float, end: float
+    ) -> float:
         """The learning rate falls along a cosine; this epoch is its part from `start` to `end`."""
         batches, total = kept[torch.randperm(len(kept))].split(8), 0.0
         for step, batch in enumerate(progress_bar(batches, unit="batch")):

@@ -1,6 +1,7 @@
 """Assertions whose failures teach."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
@@ -64,6 +65,21 @@ def as_array(result: Any, shape: tuple[int, ...], given: str = "") -> np.ndarray
     return array
 
 
+def as_parts(result: Any, *shapes: tuple[int, ...]) -> list[np.ndarray]:
+    """A result that is a tuple, as one array for each shape."""
+    expect(
+        isinstance(result, list | np.ndarray) and len(result) == len(shapes),
+        f"Return {len(shapes)} things, in the order that the docstring lists them.",
+    )
+    return [as_array(part, shape) for part, shape in zip(result, shapes, strict=True)]
+
+
+def likely_cause(actual: np.ndarray, suspects: Mapping[str, Any], otherwise: str = "") -> str:
+    """The cause whose wrong answer `actual` is."""
+    causes = (c for c, wrong in suspects.items() if np.allclose(actual, wrong, 1e-3, 1e-4))
+    return next(causes, otherwise)
+
+
 def as_labels(result: Any, count: int, train_labels: Sequence[str]) -> np.ndarray:
     """The result as `count` of the training labels."""
     array = _array(result)
@@ -104,6 +120,12 @@ def expect_inputs_unchanged(student: Student, function: str, *args: Any, **kwarg
         f"{function} changed its argument number {changed.argmax() + 1}, which the caller still needs.",
         "In-place operations such as `x -= m`, `x /= s` and `x.sort()` do that; work on a copy.",
     )
+
+
+def observe(student: Student, experiment: str, *args: Any, **kwargs: Any) -> dict[str, Any]:
+    """What one of `torch_probes` saw. Anything missing from its answer is None."""
+    seen = student.probe(probes.with_torch, experiment, *args, **kwargs)
+    return defaultdict(lambda: None, seen if isinstance(seen, dict) else {})
 
 
 def correlation(a: np.ndarray, b: np.ndarray) -> float:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter
 
 
 class ImageWriter:
@@ -40,6 +40,15 @@ def stripes(height: int, width: int, degrees: float = 0, period: float = 11.3) -
 def rough_stripes(rng: np.random.Generator, height: int, width: int, degrees: float) -> np.ndarray:
     """Stripes with faint noise, so that no two of their descriptors are the same."""
     return stripes(height, width, degrees) + rng.normal(0, 0.006, (height, width))
+
+
+def screenshot(mask: np.ndarray, grey: float) -> np.ndarray:
+    """A flat object, outlined in black, before a gradient with two buttons in its top right corner."""
+    image = np.tile(np.linspace(0.85, 0.6, len(mask))[:, None, None], (1, mask.shape[1], 3))
+    image[4:14, -14:-4] = image[4:14, -34:-24] = 0.1
+    inside = np.array(Image.fromarray(mask).convert("L").filter(ImageFilter.MinFilter(5))) > 0
+    image[mask], image[inside] = 0.05, grey
+    return image.astype(np.float32)
 
 
 def stripe_word(degrees: int) -> np.ndarray:

@@ -6,6 +6,7 @@ Under grading a probe runs in the sandbox, so it observes and never judges.
 import copy
 import sys
 import threading
+from importlib import import_module
 from types import FrameType
 from typing import Any
 
@@ -50,6 +51,28 @@ def call_each(code: Any, name: str, varying: list[Any], *fixed: Any) -> list[Any
     return [function(*leading, *copy.deepcopy(fixed)) for leading in varying]
 
 
+def with_torch(code: Any, experiment: str, *args: Any, **kwargs: Any) -> Any:
+    """Run one of `torch_probes`, so that only the process that runs it imports PyTorch."""
+    return getattr(import_module("scenelab.checks.torch_probes"), experiment)(code, *args, **kwargs)
+
+
+def spy_on_classifier(code: Any, name: str, *args: Any) -> list[Any]:
+    """A function's result, and each call that it made to the classifier passed to it first.
+
+    A row is (its number, a class's number). The classifier knows the rows that it was trained on
+    by heart, and gives any other the class that it names.
+    """
+    calls = []
+
+    def classify(train_feats: Any, train_labels: Any, test_feats: Any) -> list[str]:
+        train, test = np.asarray(train_feats, int), np.asarray(test_feats, int)
+        calls.append([train[:, 0], list(train_labels), test[:, 0]])
+        known = dict(zip(train[:, 0], train_labels, strict=False))
+        return [known.get(row, f"class {guess}") for row, guess in test]
+
+    return [getattr(code, name)(classify, *args), calls]
+
+
 def changed_arguments(code: Any, name: str, *args: Any, **kwargs: Any) -> list[bool]:
     """For each positional argument, whether the call changed it."""
     before = copy.deepcopy(args)
@@ -58,6 +81,8 @@ def changed_arguments(code: Any, name: str, *args: Any, **kwargs: Any) -> list[b
 
 
 def _same(old: Any, new: Any) -> bool:
+    if isinstance(old, dict):
+        return old.keys() == new.keys() and all(_same(old[key], new[key]) for key in old)
     if isinstance(old, list):
         return len(old) == len(new) and all(map(_same, old, new))
     return bool(np.array_equal(old, new))

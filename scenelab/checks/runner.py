@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -16,7 +17,7 @@ from scenelab.checks.faults import CheckFailed, StudentFault
 from scenelab.checks.pictures import ImageWriter
 from scenelab.checks.student import Student
 from scenelab.errors import ScenelabError
-from scenelab.tasks import Task
+from scenelab.tasks import TASKS, Task
 
 PUBLIC_CHECKS = Path(__file__).parent
 ACCURACY_FIXTURE = "exam"  # a check that asks for it measures accuracy on hidden data
@@ -86,6 +87,8 @@ class _Plugin:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:
         outcome = self.outcomes[item]
+        if TASKS[outcome.task].needs_torch and find_spec("torch") is None:
+            raise ScenelabError("This task needs PyTorch; `scenelab doctor` says how to get it.")
         self._student.begin(outcome.task, hidden_data=outcome.measures_accuracy)
 
     @pytest.hookimpl(tryfirst=True)

@@ -17,7 +17,7 @@ class Pipeline(NamedTuple):
     def load(self, name: str | None) -> "Dataset":
         from scenelab import datasets
 
-        if self.module == "objects":
+        if self.module in ("multiview", "mvcnn"):
             return datasets.load_objects(name or "plugs")
         return datasets.load_dataset(name or datasets.default_name())
 
@@ -33,6 +33,6 @@ PIPELINES = {
     "combined": Pipeline("pyramids", "combined"),
     "fisher": Pipeline("fisher", "fisher"),
     "deep": Pipeline("deep", "deep"),
-    "multiview-bow": Pipeline("objects", "multiview_bow"),
-    "mvcnn": Pipeline("objects", "mvcnn"),
+    "multiview-bow": Pipeline("multiview", "multiview_bow"),
+    "mvcnn": Pipeline("mvcnn", "mvcnn"),
 }

@@ -1,0 +1,94 @@
+"""Hidden plugs, generated from the course's secret seed, and the reference's outputs on them."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from autograder import reference
+from autograder.exam import Exam
+from data_scripts import plugs
+from scenelab.checks.runner import random_numbers
+from scenelab.metrics import Labels, mean_accuracy
+from scenelab.views import dense_sift
+from scenelab.words import kmeans
+
+KINDS = list(plugs.COUNTS)
+TRAIN_LABELS = np.repeat(KINDS, (70, 40, 25, 15, 15))
+# As many rare parts as common ones, so that one part is under 1% of the accuracy.
+TEST_LABELS = np.repeat(KINDS, 25)
+_SAMPLES = 120  # descriptors of a view
+
+
+class PlugExam:
+    def __init__(self, exam: Exam) -> None:
+        self._exam = exam
+        rng = random_numbers(exam.seed, "plug order")
+        self.train_labels: list[str] = rng.permutation(TRAIN_LABELS).tolist()
+        self._test_labels: list[str] = rng.permutation(TEST_LABELS).tolist()
+
+    def record(self, predicted: Labels) -> None:
+        self._exam.record(mean_accuracy(self._test_labels, predicted))
+
+    def split(self, rows: np.ndarray) -> list[np.ndarray]:
+        return np.split(rows, [len(self.train_labels)])
+
+    def _once(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        return self._exam.once(f"plug-{name}", compute, of_scenes=False)
+
+    def _parts(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for number, kind in enumerate(self.train_labels + self._test_labels):
+            yield plugs.screenshots(kind, random_numbers(self._exam.seed, "plug", number))
+
+    def screenshots(self) -> tuple[np.ndarray, np.ndarray]:
+        """Some views from 0 to 1, and their true masks."""
+
+        def compute() -> np.ndarray:
+            parts = zip(range(60), self._parts(), strict=False)
+            return np.array([np.dstack([views[0], masks[0]]) for _, (views, masks) in parts])
+
+        layers = self._once("screenshots", compute)
+        return layers[..., :3] / np.float32(255), layers[..., 3] > 0
+
+    def descriptors(self) -> np.ndarray:
+        """(parts, views, descriptors, 128), from where the true masks are."""
+
+        def sample(view: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+            kept = reference.on_object(*dense_sift(view / np.float32(255)), mask)
+            return np.resize(rng.permutation(kept), (_SAMPLES, 128))
+
+        def compute() -> np.ndarray:
+            rng = random_numbers(self._exam.seed, "plug descriptors")
+            return np.array([[sample(*v, rng) for v in zip(*p, strict=True)] for p in self._parts()])
+
+        return self._once("descriptors", compute)
+
+    def vocabulary(self) -> np.ndarray:
+        def compute() -> np.ndarray:
+            return kmeans(self.split(self.descriptors())[0].reshape(-1, 128)[::3], Exam.WORDS)
+
+        return self._once("vocabulary", compute)
+
+    def bags(self) -> np.ndarray:
+        def compute() -> np.ndarray:
+            words = self.vocabulary()
+            return np.array([reference.bag_of_views(part, words) for part in self.descriptors()])
+
+        return self._once("bags", compute)
+
+    def network_features(self) -> np.ndarray:
+        """(parts, views, 512) from the pretrained ResNet-34, standardised on the training parts."""
+
+        def compute() -> np.ndarray:
+            import torch
+
+            from scenelab.networks import ViewBackbone
+
+            backbone = ViewBackbone().eval()
+            with torch.no_grad():
+                images = (torch.from_numpy(views).permute(0, 3, 1, 2) for views, _ in self._parts())
+                halved = (torch.nn.functional.avg_pool2d(views.float(), 2) for views in images)
+                features = np.array([backbone(views).numpy() for views in halved])
+            train = self.split(features)[0]
+            return (features - train.mean(axis=(0, 1))) / (train.std(axis=(0, 1)) + 1e-3)
+
+        return self._once("network", compute)

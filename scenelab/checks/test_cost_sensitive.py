@@ -1,0 +1,76 @@
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from scenelab.checks.expect import (
+    as_array,
+    as_labels,
+    expect,
+    expect_close,
+    expect_inputs_unchanged,
+    likely_cause,
+)
+from scenelab.checks.student import Student
+from scenelab.checks.test_svm import clusters
+
+
+def classify(
+    student: Student,
+    train: np.ndarray,
+    labels: Sequence[str],
+    test: np.ndarray,
+    weights: Mapping[str, float],
+) -> np.ndarray:
+    result = student.cost_sensitive_classify(train, labels, test, weights)
+    return as_labels(result, len(test), labels)
+
+
+def expect_heaviest_wins(
+    student: Student, counts: dict[str, int], weights: dict[str, float], hint: str
+) -> None:
+    """On identical rows, only the classes' total weights can decide."""
+    labels = [name for name, count in counts.items() for _ in range(count)]
+    rows = np.full((len(labels), 4), 0.5)
+    (got,) = classify(student, rows, labels, rows[:1], weights).tolist()
+    heaviest = max(counts, key=lambda name: counts[name] * weights[name])
+    expect(
+        got == heaviest,
+        f"Identical rows have the labels {counts}, with the weights {weights}. In all, "
+        f"{heaviest!r} weighs most; you predicted {got!r}.",
+        hint,
+    )
+
+
+def test_weighted_accuracy(student: Student) -> None:
+    true, predicted, weights = list("aaabb"), list("aabbc"), {"c": 2.0, "b": 5.0, "a": 1.0}
+    got = as_array(student.weighted_accuracy(true, predicted, weights), ())
+    suspects = {
+        "The weights are not used.": 3 / 5,
+        "An object weighs what its true class does, not its predicted one.": 7 / 14,
+        "Divide by the weight of all the objects, not by their number.": 7 / 5,
+        "Weigh each object, not each class's accuracy.": (2 / 3 + 2.5) / 6,
+    }
+    given = f"The truth is {true}, the prediction {predicted}, and the weights {weights}."
+    expect_close(got, 7 / 13, given, likely_cause(got, suspects))
+
+
+def test_separates_clusters(student: Student, rng: Generator) -> None:
+    weights = {"plug": 1.0, "cable": 2.0, "socket": 1.5}
+    (train, labels), (test, truth) = (clusters(rng, list(weights), each) for each in (30, 4))
+    expect(
+        (classify(student, train, labels, test, weights) == truth).all(),
+        "On three well-separated clusters, some of your labels are wrong.",
+        "Is C large enough, and are the classes matched to their names?",
+    )
+
+
+def test_weights_decide_a_doubt(student: Student) -> None:
+    hint = "Are the class weights passed on to the model, each to its own class?"
+    expect_heaviest_wins(student, {"common": 40, "rare": 10}, {"rare": 10.0, "common": 1.0}, hint)
+
+
+def test_leaves_its_inputs_unchanged(student: Student, rng: Generator) -> None:
+    train, labels = clusters(rng, ["a", "b"], 10)
+    weights = {"a": 1.0, "b": 3.0}
+    expect_inputs_unchanged(student, "cost_sensitive_classify", train, labels, train + 0.1, weights)

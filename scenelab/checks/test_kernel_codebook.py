@@ -1,0 +1,69 @@
+from typing import Any
+
+import numpy as np
+
+from scenelab.checks.expect import (
+    as_parts,
+    expect,
+    expect_close,
+    expect_inputs_unchanged,
+    likely_cause,
+)
+from scenelab.checks.student import Student
+
+WORDS = np.array([[3.0], [-1], [9], [2]])
+
+
+def shares(student: Student, descriptors: Any, words: np.ndarray, *args: Any) -> list[np.ndarray]:
+    """`args` are sigma, and then perhaps nearest and power."""
+    shape = len(descriptors), args[1] if len(args) > 1 else 3
+    return as_parts(student.kernel_codebook(np.array(descriptors), words, *args), shape, shape)
+
+
+def softmax(costs: Any) -> np.ndarray:
+    weights = 1 / np.exp(costs)
+    return weights / weights.sum()
+
+
+def test_nearest_words_first(student: Student) -> None:
+    words, _ = shares(student, [[0.0], [8.0]], WORDS, 4.0)
+    given = "The words are at 3, -1, 9 and 2; the descriptors at 0 and 8."
+    expect_close(words, [[1, 3, 0], [2, 0, 3]], given, "List the 3 nearest words, nearest first.")
+
+
+def test_shares_for_power_2(student: Student) -> None:
+    _, (got, _) = shares(student, [[0.0], [8.0]], WORDS, 4.0)
+    distances = np.array([1.0, 2, 3])
+    suspects = {
+        "Make each descriptor's shares sum to 1.": np.exp(-(distances**2) / 4),
+        "Raise the distance to `power`.": softmax(distances / 4),
+        "The distance is squared twice.": softmax(distances**4 / 4),
+        "Divide by sigma itself, not by its square.": softmax(distances**2 / 16),
+        "Divide by sigma itself, not by 2 sigma**2.": softmax(distances**2 / 32),
+    }
+    expect_close(
+        got,
+        softmax(distances**2 / 4),
+        "The nearest words are 1, 2 and 3 away, and sigma is 4.",
+        likely_cause(got, suspects, "Each descriptor's own shares sum to 1."),
+    )
+
+
+def test_shares_for_power_5(student: Student) -> None:
+    _, (got,) = shares(student, [[0.0]], WORDS, 50.0, 2, 5)
+    given = "The nearest words are 1 and 2 away; sigma=50, nearest=2, power=5."
+    expect_close(got, softmax([1 / 50, 32 / 50]), given, "Is `power` used?")
+
+
+def test_far_words_do_not_underflow(student: Student) -> None:
+    result = student.kernel_codebook(np.zeros((1, 1)), np.array([[100.0], [100.005], [300]]), 1.0)
+    hint = "exp(-10000) is 0 as a float. Subtract each row's least exponent first: ratios stay."
+    has_votes = isinstance(result, list) and len(result) == 2
+    expect(not (has_votes and "nan" in str(result[1])), "Far from every word, you give NaN.", hint)
+    _, votes = as_parts(result, (1, 3), (1, 3))
+    given = "The nearest words are 100, 100.005 and 300 away, and sigma is 1."
+    expect_close(votes[0], [0.731, 0.269, 0], given, hint, tolerance=0.01)
+
+
+def test_leaves_its_inputs_unchanged(student: Student) -> None:
+    expect_inputs_unchanged(student, "kernel_codebook", np.array([[0.5], [4]]), WORDS, 2.0)

@@ -1,0 +1,86 @@
+"""Fisher vectors of multi-scale RootSIFT. Settings come from cross-validation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+
+from scenelab.datasets import Dataset
+from scenelab.descriptors import sample_descriptors
+from scenelab.images import load_image
+from scenelab.mixture import fit_mixture
+from scenelab.parallel import progress_bar, stack_rows
+from scenelab.sift import dsift
+
+SIZES, DIMENSIONS, BANDS = (3, 5, 8, 12), 78, 3
+_TEST_ROWS = 500  # in memory at a time
+# Where each value of a SIFT descriptor goes when its patch is mirrored left to right.
+_MIRRORED = np.arange(128).reshape(4, 4, 8)[:, ::-1, (4 - np.arange(8)) % 8].ravel()
+
+
+class FisherEncoder:
+    """A PCA and a mixture, fitted to training images."""
+
+    def __init__(self, code: Any, paths: Sequence[str], gaussians: int = 128, step: int = 5) -> None:
+        self._root_sift, self._fisher_vector, self._step = code.root_sift, code.fisher_vector, step
+        rows = sample_descriptors(lambda path: np.hstack(self._sift(path, 12)), paths, 150_000)
+        places, descriptors = rows[:, :2], rows[:, 2:]
+        mean, axes = (np.asarray(a, np.float32) for a in code.fit_pca(descriptors, DIMENSIONS))
+        # Two more columns, for a descriptor's place in the image.
+        self._axes = [np.pad(a, ((0, 0), (0, 2))) for a in (axes, axes[_MIRRORED])]
+        self._offset = mean @ self._axes[0]
+        self.samples = self._points(places, descriptors, mirrored=False)
+        self.mixture = fit_mixture(self.samples, gaussians)
+
+    def _sift(self, path: str, step: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each descriptor's (y, x) from -0.5 to 0.5, and its RootSIFT."""
+        image = load_image(path)
+        grids = [dsift(image, step, size, fast=True) for size in SIZES]
+        frames, descriptors = map(np.concatenate, zip(*grids, strict=True))
+        places = frames / np.array(image.shape, np.float32) - 0.5
+        return places, np.asarray(self._root_sift(descriptors), np.float32)
+
+    def _points(self, places: np.ndarray, descriptors: np.ndarray, mirrored: bool) -> np.ndarray:
+        points = descriptors @ self._axes[mirrored]
+        points -= self._offset
+        points[:, -2], points[:, -1] = places[:, 0], -places[:, 1] if mirrored else places[:, 1]
+        return points
+
+    def _describe(self, path: str) -> np.ndarray:
+        places, descriptors = self._sift(path, self._step)
+        bands = ((places[:, 0] + 0.5) * BANDS).astype(int)
+        vectors = []
+        for band in range(BANDS):
+            inside = places[bands == band], descriptors[bands == band]
+            # A mirrored scene is the same scene, so each descriptor counts both ways round.
+            points = np.vstack([self._points(*inside, mirrored) for mirrored in (False, True)])
+            vectors.append(self._fisher_vector(points, *self.mixture))
+        return np.concatenate(vectors) / np.sqrt(BANDS)
+
+    def encode(self, paths: Sequence[str]) -> np.ndarray:
+        """One row of unit length an image: a Fisher vector for each of three level bands."""
+        return stack_rows(self._describe, paths)
+
+
+def linear_from_products(
+    code: Any, train_products: np.ndarray, labels: Sequence[str], test_products: np.ndarray
+) -> Sequence[str]:
+    """Linear SVMs on long rows, given their dot products with the N training rows.
+
+    The weights lie in the span of the training rows, so N coordinates in it lose nothing.
+    """
+    basis = cholesky(train_products + 1e-3 * np.eye(len(labels)), lower=True)
+    test = solve_triangular(basis, test_products.T, lower=True).T
+    return code.svm_classify(3 * basis, labels, 3 * test)  # times 3 is like C times 9
+
+
+def predict_with(encoder: FisherEncoder, code: Any, data: Dataset) -> Sequence[str]:
+    train = encoder.encode(data.train_paths)
+    starts = progress_bar(range(0, len(data.test_paths), _TEST_ROWS), unit="block")
+    products = [encoder.encode(data.test_paths[i : i + _TEST_ROWS]) @ train.T for i in starts]
+    return linear_from_products(code, train @ train.T, data.train_labels, np.vstack(products))
+
+
+def fisher(code: Any, data: Dataset) -> Sequence[str]:
+    return predict_with(FisherEncoder(code, data.train_paths), code, data)

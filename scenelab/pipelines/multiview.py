@@ -1,0 +1,41 @@
+"""One bag of words for all the views of an object."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from scenelab.datasets import Dataset
+from scenelab.descriptors import sample_descriptors
+from scenelab.parallel import stack_rows
+from scenelab.views import dense_sift, load_views
+from scenelab.words import kmeans
+
+Detector = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+_VOCABULARY_OBJECTS = 200
+
+
+def object_bags(
+    code: Any, data: Dataset, detector: Detector = dense_sift, words: int = 200, views: int | None = None
+) -> list[np.ndarray]:
+    """The training and the test objects' histograms, from their first `views` views or from all."""
+    isolate_object, on_object, bag_of_views = code.isolate_object, code.on_object, code.bag_of_views
+
+    def describe(folder: str) -> list[np.ndarray]:
+        return [
+            np.asarray(on_object(*detector(view), np.asarray(isolate_object(view), bool)))
+            for view in load_views(folder, views)
+        ]
+
+    # The same number of each class, so that the rare ones get words of their own.
+    some = data.first(-(-_VOCABULARY_OBJECTS // len(data.classes))).train_paths
+    vocabulary = kmeans(sample_descriptors(lambda f: np.vstack(describe(f)), some, 100_000), words)
+    return [
+        stack_rows(lambda f: bag_of_views(describe(f), vocabulary), folders, unit="object")
+        for folders in data.splits
+    ]
+
+
+def multiview_bow(code: Any, data: Dataset) -> Sequence[str]:
+    train, test = object_bags(code, data)
+    return code.cost_sensitive_classify(train, data.train_labels, test, data.class_weights)

@@ -1,0 +1,80 @@
+"""Spatial pyramids, with a kernel codebook and GIST. Settings come from cross-validation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from scenelab.datasets import Dataset
+from scenelab.descriptors import sample_descriptors, sift_grid
+from scenelab.images import ImagePath, open_image
+from scenelab.parallel import stack_rows
+from scenelab.words import kmeans, nearest_words
+
+STEP, SIZE, WORDS = 4, 4, 600
+SOFT_SIGMA = 3e3
+GIST_SIDE, GIST_WEIGHT = 128, 0.3
+
+
+def fine_vocabulary(paths: Sequence[str], size: int = WORDS) -> np.ndarray:
+    """Words for the dense grid that `pyramids` uses."""
+    return kmeans(sample_descriptors(lambda p: sift_grid(p, STEP, SIZE)[1], paths, 100_000), size)
+
+
+def pyramids(
+    code: Any, paths: Sequence[str], vocabulary: np.ndarray, levels: int = 2, soft: bool = False
+) -> np.ndarray:
+    """One row an image. With `levels=0` it is a plain bag; `soft` adds the kernel codebook."""
+    spatial_pyramid, kernel_codebook = code.spatial_pyramid, soft and code.kernel_codebook
+
+    def describe(path: str) -> np.ndarray:
+        points, descriptors, shape = sift_grid(path, STEP, SIZE)
+        if soft:
+            words, votes = map(np.asarray, kernel_codebook(descriptors, vocabulary, SOFT_SIGMA))
+            points = points.repeat(words.shape[1], axis=0)
+            return spatial_pyramid(
+                points, words.ravel(), shape, len(vocabulary), levels, votes.ravel()
+            )
+        words = nearest_words(descriptors, vocabulary)
+        return spatial_pyramid(points, words, shape, len(vocabulary), levels)
+
+    return stack_rows(describe, paths)
+
+
+def gist_input(path: ImagePath, side: int = GIST_SIDE) -> np.ndarray:
+    """The whole image, squeezed into a float32 square."""
+    return np.asarray(open_image(path).resize((side, side)), np.float32) / 255
+
+
+def gists(code: Any, paths: Sequence[str]) -> np.ndarray:
+    gist, filters = code.gist, np.asarray(code.gabor_filters(GIST_SIDE), np.float32)
+    return stack_rows(lambda path: gist(gist_input(path), filters), paths)
+
+
+def kernel_predictions(
+    code: Any,
+    train: np.ndarray,
+    labels: Sequence[str],
+    test: np.ndarray,
+    kind: str = "intersection",
+    sigma: float = 1.0,
+) -> Sequence[str]:
+    kernels = [np.asarray(code.kernel_matrix(rows, train, kind, sigma)) for rows in (train, test)]
+    return code.kernel_svm_classify(kernels[0], labels, kernels[1])
+
+
+def pyramid(code: Any, data: Dataset) -> Sequence[str]:
+    vocabulary = fine_vocabulary(data.train_paths)
+    train, test = (pyramids(code, paths, vocabulary) for paths in data.splits)
+    return kernel_predictions(code, train, data.train_labels, test)
+
+
+def combined_features(code: Any, paths: Sequence[str], vocabulary: np.ndarray) -> np.ndarray:
+    histograms = pyramids(code, paths, vocabulary, soft=True)
+    return np.asarray(code.append_gist(histograms, gists(code, paths), GIST_WEIGHT), np.float32)
+
+
+def combined(code: Any, data: Dataset) -> Sequence[str]:
+    vocabulary = fine_vocabulary(data.train_paths)
+    train, test = (combined_features(code, paths, vocabulary) for paths in data.splits)
+    return kernel_predictions(code, train, data.train_labels, test)
