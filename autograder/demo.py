@@ -1,6 +1,5 @@
 """Take a small generated class through nbgrader's whole cycle."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -30,11 +29,9 @@ def nbgrader(course: Course, *words: str, student: Path | None = None) -> str:
     command = [sys.executable, "-P", "-m", "nbgrader", *words]
     if student:
         command += [f"--Exchange.root={course.root / 'exchange'}", f"--Exchange.cache={student / '.cache'}"]
-        command += [f"--course={course.coursedir.course_id}"]
-    # nbgrader takes a student's id from JUPYTERHUB_USER or, failing that, from their account.
-    variables = os.environ | ({"JUPYTERHUB_USER": student.name} if student else {})
+        command += [f"--course={course.coursedir.course_id}", f"--student={student.name}"]
     result = subprocess.run(
-        command, cwd=student or course.root, env=variables, capture_output=True, text=True, check=False
+        command, cwd=student or course.root, capture_output=True, text=True, check=False
     )
     if result.returncode:
         raise ScenelabError(f"`nbgrader {' '.join(words)}` failed:\n{result.stderr[-3000:]}")

@@ -16,6 +16,8 @@ from scenelab.sift import dsift
 T = TypeVar("T")
 
 CACHE_BYTES = min(1_600 * 2**20, psutil.virtual_memory().total // 5)
+# Where each value of a descriptor comes from when its patch is mirrored left to right.
+MIRRORED = np.arange(128).reshape(4, 4, 8)[:, ::-1, (4 - np.arange(8)) % 8].ravel()
 
 
 class Grid(NamedTuple):

@@ -7,3 +7,7 @@ __all__ = ["DataError", "ScenelabError"]
 
 class ScenelabError(Exception):
     """Something the user can put right. The message names the cause and the fix."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What Jupyter shows."""
+        return [str(self)]

@@ -20,11 +20,8 @@ from scenelab.workspace import Workspace
 QUICK_EXAMPLES = 10  # of each class, in a quick run
 
 
-class Stop(Exception):
+class Stop(ScenelabError):
     """Ends Run All with one message, in place of a traceback."""
-
-    def _render_traceback_(self) -> list[str]:
-        return [str(self)]
 
 
 def _stop_quietly(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -32,7 +29,7 @@ def _stop_quietly(function: Callable[..., Any]) -> Callable[..., Any]:
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         try:
             return function(*args, **kwargs)
-        except (ScenelabError, DataError) as error:
+        except DataError as error:
             raise Stop(str(error)) from None
         except NotImplementedError:
             if task := TASK_OF_FUNCTION.get(function.__name__):
@@ -61,7 +58,6 @@ class _Student:
 student = _Student()
 
 
-@_stop_quietly
 def check(task_id: str, *, debug: bool = False) -> None:
     """Run a task's public checks. With `debug`, show the whole traceback of an error in your code."""
     (task,) = find_tasks([task_id])
@@ -75,7 +71,6 @@ def check(task_id: str, *, debug: bool = False) -> None:
         raise Stop(results.next_step())
 
 
-@_stop_quietly
 def progress() -> None:
     """Show how far every task has come."""
     workspace = Workspace.find()

@@ -48,10 +48,15 @@ def stack_views(folders: Sequence[ImagePath], side: int) -> np.ndarray:
 
 
 def dense_sift(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The (F, 2) points (y, x) and (F, 128) descriptors of a grid over a colour view."""
+    """The (F, 2) points (y, x) and (F, 128) descriptors of two grids over a colour view.
+
+    Small patches see details, and large ones the shape.
+    """
     from scenelab.sift import dsift
 
-    return dsift(view @ _LUMA, step=4, size=4, fast=True)
+    grey = view @ _LUMA
+    points, descriptors = zip(dsift(grey, 4, 4, fast=True), dsift(grey, 6, 10, fast=True), strict=True)
+    return np.vstack(points), np.vstack(descriptors)
 
 
 def surf(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

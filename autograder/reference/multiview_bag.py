@@ -134,7 +134,7 @@ def cost_sensitive_classify(
     train_labels: Sequence[str],
     test_feats: np.ndarray,
     class_weights: Mapping[str, float],
-    C: float = 100.0,
+    C: float = 30.0,
 ) -> list[str]:
     """Classify by logistic regression in which each training row weighs what its class does.
 

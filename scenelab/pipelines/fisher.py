@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
 from scenelab.datasets import Dataset
-from scenelab.descriptors import sample_descriptors
+from scenelab.descriptors import MIRRORED, sample_descriptors
 from scenelab.images import load_image
 from scenelab.mixture import fit_mixture
 from scenelab.parallel import progress_bar, stack_rows
@@ -15,8 +15,6 @@ from scenelab.sift import dsift
 
 SIZES, DIMENSIONS, BANDS = (3, 5, 8, 12), 78, 3
 _TEST_ROWS = 500  # in memory at a time
-# Where each value of a SIFT descriptor goes when its patch is mirrored left to right.
-_MIRRORED = np.arange(128).reshape(4, 4, 8)[:, ::-1, (4 - np.arange(8)) % 8].ravel()
 
 
 class FisherEncoder:
@@ -28,7 +26,7 @@ class FisherEncoder:
         places, descriptors = rows[:, :2], rows[:, 2:]
         mean, axes = (np.asarray(a, np.float32) for a in code.fit_pca(descriptors, DIMENSIONS))
         # Two more columns, for a descriptor's place in the image.
-        self._axes = [np.pad(a, ((0, 0), (0, 2))) for a in (axes, axes[_MIRRORED])]
+        self._axes = [np.pad(a, ((0, 0), (0, 2))) for a in (axes, axes[MIRRORED])]
         self._offset = mean @ self._axes[0]
         self.samples = self._points(places, descriptors, mirrored=False)
         self.mixture = fit_mixture(self.samples, gaussians)

@@ -37,5 +37,14 @@ def object_bags(
 
 
 def multiview_bow(code: Any, data: Dataset) -> Sequence[str]:
-    train, test = object_bags(code, data)
+    train, test = object_bags(code, data, words=1000)  # better than 200, by cross-validation
     return code.cost_sensitive_classify(train, data.train_labels, test, data.class_weights)
+
+
+def plain_classify(train: Any, labels: Sequence[str], test: Any) -> list[str]:
+    """A classifier with nothing to tune, for comparing features: shrunk discriminant analysis."""
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+    priors = np.full(len(set(labels)), 1 / len(set(labels)))
+    model = LinearDiscriminantAnalysis("lsqr", shrinkage=0.5, priors=priors)
+    return model.fit(train, labels).predict(test).tolist()

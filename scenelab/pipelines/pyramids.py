@@ -6,19 +6,21 @@ from typing import Any
 import numpy as np
 
 from scenelab.datasets import Dataset
-from scenelab.descriptors import sample_descriptors, sift_grid
+from scenelab.descriptors import MIRRORED, sample_descriptors, sift_grid
 from scenelab.images import ImagePath, open_image
 from scenelab.parallel import stack_rows
 from scenelab.words import kmeans, nearest_words
 
-STEP, SIZE, WORDS = 4, 4, 600
+STEP, SIZE, WORDS = 5, 4, 600
 SOFT_SIGMA = 3e3
-GIST_SIDE, GIST_WEIGHT = 128, 0.3
+GIST_SIDE, GIST_WEIGHT = 96, 0.2
 
 
 def fine_vocabulary(paths: Sequence[str], size: int = WORDS) -> np.ndarray:
-    """Words for the dense grid that `pyramids` uses."""
-    return kmeans(sample_descriptors(lambda p: sift_grid(p, STEP, SIZE)[1], paths, 100_000), size)
+    """Words for the grid that `pyramids` uses. The second half mirrors the first; `size` is even."""
+    samples = sample_descriptors(lambda path: sift_grid(path, STEP, SIZE)[1], paths, 60_000)
+    half = kmeans(samples, size // 2)
+    return np.vstack([half, half[:, MIRRORED]])
 
 
 def pyramids(
@@ -39,6 +41,15 @@ def pyramids(
         return spatial_pyramid(points, words, shape, len(vocabulary), levels)
 
     return stack_rows(describe, paths)
+
+
+def with_mirror_image(rows: np.ndarray, vocab_size: int = WORDS) -> np.ndarray:
+    """Average pyramids of `fine_vocabulary` words with those of the images mirrored left to right."""
+    order, side = np.zeros(0, int), 1
+    while len(order) < rows.shape[1]:
+        bins = len(order) + np.arange(side * side * vocab_size).reshape(side, side, 2, -1)
+        order, side = np.append(order, bins[:, ::-1, ::-1]), 2 * side
+    return (rows + rows.take(order, axis=1)) / 2
 
 
 def gist_input(path: ImagePath, side: int = GIST_SIDE) -> np.ndarray:
@@ -65,12 +76,12 @@ def kernel_predictions(
 
 def pyramid(code: Any, data: Dataset) -> Sequence[str]:
     vocabulary = fine_vocabulary(data.train_paths)
-    train, test = (pyramids(code, paths, vocabulary) for paths in data.splits)
+    train, test = (with_mirror_image(pyramids(code, paths, vocabulary)) for paths in data.splits)
     return kernel_predictions(code, train, data.train_labels, test)
 
 
 def combined_features(code: Any, paths: Sequence[str], vocabulary: np.ndarray) -> np.ndarray:
-    histograms = pyramids(code, paths, vocabulary, soft=True)
+    histograms = with_mirror_image(pyramids(code, paths, vocabulary, soft=True))
     return np.asarray(code.append_gist(histograms, gists(code, paths), GIST_WEIGHT), np.float32)
 
 
