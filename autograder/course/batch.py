@@ -29,7 +29,7 @@ def grade_class(
         raise ScenelabError(f"There is no such submission in {course.folder('submitted', '*')}.")
     try:
         with FileLock(course.root / ".grading.lock", timeout=0), course.gradebook() as gradebook:
-            run = _Run(course, Recorder(course, gradebook))
+            run = ClassRun(course, Recorder(course, gradebook))
             run.grade(students, force, scheduler)
     except Timeout:
         raise ScenelabError("This course is being graded already; wait for that to end.") from None
@@ -41,7 +41,7 @@ def grade_class(
     return summary
 
 
-class _Run:
+class ClassRun:
     def __init__(self, course: Course, recorder: Recorder) -> None:
         self._course, self._recorder = course, recorder
         self._keys: dict[str, dict[str, str]] = {}
@@ -58,7 +58,8 @@ class _Run:
         settings = grader.settings.model_dump(exclude={"require_sandbox"})
         return digest(code_version(), data, grader.seed, settings, grader.pass_marks)
 
-    def grade(self, students: Sequence[str], force: bool, scheduler: str | None) -> None:
+    def pending(self, students: Sequence[str], force: bool) -> list[str]:
+        """Those whose code must be run. Where only the notebooks changed, they are recorded now."""
         course, exam, recorded = self._course, self._exam_key(), self._recorder.recorded_students()
         pending = []
         for student in students:
@@ -74,10 +75,14 @@ class _Run:
                 or student not in recorded
                 or not course.folder("autograded", student).is_dir()
             ):
-                self._save(student, Report.model_validate(old["report"]))
+                self.save(student, Report.model_validate(old["report"]))
+        return pending
+
+    def grade(self, students: Sequence[str], force: bool, scheduler: str | None) -> None:
+        pending = self.pending(students, force)
         reports = run_jobs(self._jobs(pending), len(pending), scheduler)
         for student, report in progress_bar(reports, total=len(pending), unit="student"):
-            self._save(student, report)
+            self.save(student, report)
         self._recorder.apply_late_penalties()
 
     def _jobs(self, students: list[str]) -> Iterator[tuple[str, Job]]:
@@ -87,11 +92,11 @@ class _Run:
                 files = read_code(course.folder("submitted", student))
             except StudentFault as fault:
                 settings = course.settings
-                self._save(student, uniform_report(settings, settings.tasks, "error", str(fault)))
+                self.save(student, uniform_report(settings, settings.tasks, "error", str(fault)))
             else:
                 yield student, Job(files, course.settings, course.seed, course.root)
 
-    def _save(self, student: str, report: Report) -> None:
+    def save(self, student: str, report: Report) -> None:
         file = self._course.result_file(student)
         answers = self._recorder.record(student, report, read_record(file).get("answers", {}))
         # Written last: a run that is killed before this does the student again.

@@ -1,0 +1,116 @@
+"""What grading costs: ``python -m benchmarks.grading [SECTION ...]``. All classes are generated."""
+
+import csv
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from autograder.catalogue import solution_files
+from autograder.course.batch import ClassRun
+from autograder.course.create import create_course
+from autograder.course.layout import ASSIGNMENT, Course
+from autograder.course.record import Recorder
+from autograder.demo import nbgrader
+from autograder.jobs import write_files
+from autograder.report import uniform_report
+from autograder.settings import Settings
+from autograder.stubs import stub_files, write_stubs
+from benchmarks.generated_class import write_class
+from benchmarks.measure import classic_baseline, python, row, scenelab
+from scenelab.submission import PACKAGE
+from scenelab.tasks import NOTEBOOKS, TASKS
+
+CLASSIC = NOTEBOOKS[:3]
+
+
+def _course(folder: Path, data: str, notebooks: tuple[str, ...]) -> Course:
+    course = create_course(folder, Settings(data=data, notebooks=list(notebooks)))
+    nbgrader(course, "generate_assignment", ASSIGNMENT)
+    return course
+
+
+def _through_canvas(course: Course, count: int, *, grade: bool = True) -> None:
+    download, sheet = write_class(course, course.root, count)
+    costs = {"collect": scenelab("course", "collect", download, cwd=course.root)}
+    if grade:
+        costs["grade"] = scenelab("course", "grade", cwd=course.root)
+    else:
+        _record_without_grading(course)
+    costs["report"] = scenelab("course", "report", cwd=course.root)
+    costs["export"] = scenelab("course", "export", sheet, "--code-only", cwd=course.root)
+    with sheet.with_name("gradebook-filled.csv").open() as file:
+        filled = Counter(bool(line[-1]) for line in list(csv.reader(file))[2:])
+    what = f"{count:,} students, {len(course.settings.tasks)} tasks, `{course.settings.data}`"
+    row(what, *(f"{step} {cost}" for step, cost in costs.items()), f"{filled[True]} grades, {filled[False]} empty")
+    if grade:
+        row(what, f"{costs['grade'].cpu_seconds / count:.1f} CPU s a student")
+
+
+def _record_without_grading(course: Course) -> None:
+    report = uniform_report(course.settings, course.settings.tasks, "not_started", "Not run.")
+    with course.gradebook() as gradebook:
+        run = ClassRun(course, Recorder(course, gradebook))
+        for student in run.pending(course.students(), force=False):
+            run.save(student, report)
+
+
+def classes(folder: Path) -> None:
+    _through_canvas(_course(folder / "a", "practice", CLASSIC), 300)
+    _through_canvas(_course(folder / "b", "scenes", NOTEBOOKS), 20)
+
+
+def growth(folder: Path) -> None:
+    """Collect, report and export alone."""
+    for count in (300, 3000):
+        _through_canvas(_course(folder / str(count), "practice", CLASSIC), count, grade=False)
+
+
+def _against_stock(folder: Path, notebooks: tuple[str, ...], count: int) -> None:
+    course = _course(folder / "ours", "scenes", notebooks)
+    for number in range(count):
+        shutil.copytree(course.folder("release"), target := course.folder("submitted", f"s{number}"))
+        write_files(target, solution_files())
+    stock = shutil.copytree(course.root, folder / "stock")
+    own_files = [f"{PACKAGE}/{name}" for name in stub_files()]
+    (stock / "nbgrader_config.py").write_text(
+        f"c.CourseDirectory.course_id = 'ours'\nc.Execute.timeout = None\n"
+        f"c.Autograde.exclude_overwriting = {{'{ASSIGNMENT}': {own_files}}}\n"
+    )
+    first = scenelab("course", "grade", cwd=course.root)
+    ours = python("-m", "nbgrader", "autograde", ASSIGNMENT, "--force", cwd=course.root)
+    theirs = python("-m", "nbgrader", "autograde", ASSIGNMENT, cwd=stock)
+    errors = sum('"output_type": "error"' in f.read_text() for f in stock.glob("autograded/*/*/*.ipynb"))
+    row(
+        f"{count} x the reference, {len(notebooks)} notebooks",
+        f"ours {ours} (the first time, with drawing the hidden data, {first.seconds:.0f} s)",
+        f"stock nbgrader {theirs}, {errors} notebooks with errors",
+        f"{theirs.seconds / ours.seconds:.1f}x",
+    )
+
+
+def stock_classic(folder: Path) -> None:
+    _against_stock(folder, CLASSIC, 6)
+
+
+def stock_whole(folder: Path) -> None:
+    _against_stock(folder, NOTEBOOKS, 1)
+
+
+def one_submission(folder: Path) -> None:
+    baseline, required = classic_baseline(), [task.id for task in TASKS.values() if not task.bonus]
+    write_files(folder / "the reference", solution_files())
+    write_stubs(folder / "untouched stubs" / PACKAGE)
+    for submission in sorted(folder.iterdir()):
+        for _ in range(2):  # the first run draws the hidden data
+            cost = scenelab("grade", submission, "--data", "scenes", "--task", *required)
+        share = f"{cost.cpu_seconds / baseline.cpu_seconds:.2f}x the classic baseline's"
+        row(f"Required tasks of {submission.name}", cost, f"{cost.cpu_seconds:.1f} CPU s, {share}")
+
+
+if __name__ == "__main__":
+    for section in (one_submission, stock_classic, stock_whole, classes, growth):
+        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as name:
+                section(Path(name))

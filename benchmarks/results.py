@@ -1,0 +1,91 @@
+"""The reference's accuracy: ``python -m benchmarks.results [scenes | plugs | modelnet10]``."""
+
+import json
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from autograder import reference
+from benchmarks.measure import row, scenelab
+from scenelab.datasets import Dataset, load_dataset, load_objects
+from scenelab.metrics import mean_accuracy
+from scenelab.pipelines import PIPELINES
+from scenelab.pipelines.multiview import object_bags
+
+# Pipeline: its data, and the figure of a published student report on the classic assignment.
+SCENES = {
+    "tiny-nn": ("scenes", "22.6"),
+    "bow-nn": ("scenes", "51.6"),
+    "bow-svm": ("scenes", "65.3"),
+    "pyramid": ("scenes", "70"),
+    "combined": ("scenes", "78.8"),
+    "fisher": ("scenes-full", ""),
+    "deep": ("scenes-full", ""),
+}
+
+
+class Remembering:
+    """The reference, which runs the frozen network on each image once for all the splits."""
+
+    def __init__(self) -> None:
+        self._rows: dict[str, np.ndarray] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(reference, name)
+
+    def deep_features(self, paths: Sequence[str], network: Any) -> np.ndarray:
+        if new := [path for path in paths if path not in self._rows]:
+            self._rows.update(zip(new, reference.deep_features(new, network), strict=True))
+        return np.array([self._rows[path] for path in paths])
+
+
+def random_split(name: str, seed: int) -> Dataset:
+    """100 training images a class, and 100 test images or, for scenes-full, all the others."""
+    whole, rng = load_dataset("scenes-full"), np.random.default_rng(seed)
+    paths, labels = np.array(whole.train_paths + whole.test_paths), np.array(whole.train_labels + whole.test_labels)
+    shuffled = [rng.permutation(np.flatnonzero(labels == label)) for label in whole.classes]
+    train = np.concatenate([members[:100] for members in shuffled])
+    test = np.concatenate([members[100 : 200 if name == "scenes" else None] for members in shuffled])
+    return Dataset(name, *(part[rows].tolist() for rows in (train, test) for part in (paths, labels)))
+
+
+def scenes() -> None:
+    row("Pipeline", "Data", "Reported", "Ours", "5 random splits")
+    code = Remembering()
+    for name, (data, reported) in SCENES.items():
+        splits = [load_dataset(data), *(random_split(data, seed) for seed in range(5))]
+        own, *others = (100 * mean_accuracy(s.test_labels, PIPELINES[name].predict(code, s)) for s in splits)
+        row(f"`{name}`", f"`{data}`", reported, f"{own:.1f}", f"{np.mean(others):.1f} ± {np.std(others, ddof=1):.1f}")
+
+
+def _run(pipeline: str, data: str) -> None:
+    cost = scenelab("run", pipeline, "--solution", "reference", "--data", data, "--json")
+    result = json.loads(cost.output)
+    accuracy = result.get("weighted_accuracy", result["accuracy"])
+    row(f"`{pipeline}`", result["dataset"], f"{100 * accuracy:.1f}", cost)
+
+
+def plugs() -> None:
+    for name in ("plugs", "plugs-1", "plugs-2"):
+        data = load_objects(name)
+        eight, one = (object_bags(reference, data, views=views) for views in (8, 1))
+        equal = dict.fromkeys(data.classes, 1.0)
+        trials = {"8 views": (eight, data.weights), "1 view": (one, data.weights), "unweighted": (eight, equal)}
+        for trial, ((train, test), weights) in trials.items():
+            predicted = reference.cost_sensitive_classify(train, data.train_labels, test, weights)
+            row(f"200 words, {trial}", name, f"{100 * data.weighted_accuracy(predicted):.1f}", "")
+        _run("multiview-bow", name)
+        _run("mvcnn", name)
+
+
+def modelnet10() -> None:
+    _run("multiview-bow", "modelnet10")
+    _run("mvcnn", "modelnet10")
+
+
+if __name__ == "__main__":
+    for section in (scenes, plugs, modelnet10):
+        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            section()

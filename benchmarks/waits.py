@@ -1,0 +1,67 @@
+"""Everything else that users wait for: ``python -m benchmarks.waits [SECTION ...]``."""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+from PIL import Image
+
+from autograder.catalogue import solution_files
+from autograder.files import PROJECT
+from autograder.jobs import write_files
+from benchmarks.measure import python, row, scenelab
+from scenelab.datasets import load_dataset
+from scenelab.tasks import NOTEBOOKS, TASKS
+
+
+def commands(folder: Path) -> None:
+    write_files(folder, solution_files())
+    row("`scenelab --help`", scenelab("--help"))
+    row("`import scenelab.lesson`", python("-c", "import scenelab.lesson"))
+    with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / ".numba")):
+        for when in ("first", "later"):
+            row(f"Loading every Numba kernel, {when}", python("-m", "scenelab.warm_up"))
+    for task in TASKS:
+        row(f"`scenelab check {task}`", scenelab("check", task, cwd=folder))
+    scenes = Path(load_dataset("scenes").train_paths[0]).parents[2]
+    with mock.patch.dict(os.environ, SCENELAB_DATA=str(folder / ".data")):
+        row("`scenelab data scenes --from`", scenelab("data", "scenes", "--from", scenes))
+        for name in ("practice", "plugs"):
+            row(f"`scenelab data {name}`", scenelab("data", name))
+        if source := os.environ.get("MODELNET"):
+            row("`scenelab data modelnet10 --from`", scenelab("data", "modelnet10", "--from", source))
+
+
+def notebooks(folder: Path) -> None:
+    write_files(folder, solution_files())
+    for name in NOTEBOOKS:
+        file = shutil.copy(PROJECT / "notebooks" / f"{name}.ipynb", folder)
+        row(f"Notebook `{name}`", python("-m", "jupyter", "execute", file, cwd=folder))
+
+
+def sizes(folder: Path) -> None:
+    """`bow-svm` on the scenes, resized and repeated; their accuracy means nothing."""
+    data = load_dataset("scenes")
+    for count, size in ((150, (64, 64)), (150, (4000, 3000)), (4500, (256, 256)), (45_000, (256, 256))):
+        root, made = folder / f"{count}-{size[0]}", []
+        for number in range(count):
+            source = number * 101 % 1500
+            target = root / data.train_labels[source] / f"{number}.jpg"
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if number < 1500:
+                Image.open(data.train_paths[source]).resize(size).save(target)
+                made.append(target)
+            else:
+                target.hardlink_to(made[number % 1500])
+        cost = scenelab("run", "bow-svm", "--solution", "reference", "--data", root)
+        row(f"`bow-svm`, {count:,} images of {size[0]} x {size[1]}", cost)
+
+
+if __name__ == "__main__":
+    for section in (commands, sizes, notebooks):
+        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as name:
+                section(Path(name))
