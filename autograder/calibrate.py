@@ -18,7 +18,7 @@ from scenelab.errors import ScenelabError
 from scenelab.parallel import progress_bar
 from scenelab.tasks import Task
 
-MARGIN_DEVIATIONS, LEAST_MARGIN = 2, 0.02
+MARGIN_DEVIATIONS, LEAST_MARGIN = 3, 0.03
 
 
 def pass_mark(runs: Sequence[Sequence[float]], classes: int, examples: int) -> PassMark:
@@ -28,8 +28,12 @@ def pass_mark(runs: Sequence[Sequence[float]], classes: int, examples: int) -> P
     full = math.floor(1000 * (lowest - margin)) / 1000
     chance = 1 / classes
     lucky = chance + 4 * math.sqrt(chance * (1 - chance) / examples)
-    implausible = 1.0 if highest > 0.85 else round(min(1, max((1 + highest) / 2, highest + 3 * margin)), 3)
-    if full <= lucky + 0.002:  # this data cannot tell the method from guessing, so it decides nothing
+    implausible = (
+        1.0 if highest > 0.85 else round(min(1, max((1 + highest) / 2, highest + 3 * margin)), 3)
+    )
+    if (
+        full <= lucky + 0.002
+    ):  # this data cannot tell the method from guessing, so it decides nothing
         return PassMark(zero=0.0, full=0.001, implausible=implausible)
     return PassMark(zero=round(max(lucky, 0.6 * full), 3), full=full, implausible=implausible)
 
@@ -66,7 +70,9 @@ def calibrate(
                 raise ScenelabError(f"{task_id} of {names[task_id]}: {' '.join(result.messages)}")
             runs[task_id][names[task_id]].append(result.accuracy)
     for task in tasks:
-        labels = list(TEST_LABELS) if task.data else load_dataset(settings.data, base=root).test_labels
+        labels = (
+            list(TEST_LABELS) if task.data else load_dataset(settings.data, base=root).test_labels
+        )
         measured = list(runs[task.id].values())
         mark = pass_mark(measured, len(set(labels)), len(first_of_each(labels, 40)))
         low, high = min(map(min, measured)), max(map(max, measured))

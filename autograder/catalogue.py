@@ -1,4 +1,4 @@
-"""Wrong and valid solutions, each a small change to the reference, and what the grader makes of them.
+"""Wrong and valid solutions, each a small change to the reference, and the grader's verdicts.
 
     python -m autograder.catalogue [TASK_OR_ENTRY ...] [--data NAME] [--share 0.5] [--seeds 20]
 
@@ -42,7 +42,9 @@ class Entry:
     def apply(self, source: str) -> str:
         for old, new in self.edits:
             if source.count(old) != 1:
-                raise ValueError(f"{self.name}: {old!r} occurs {source.count(old)} times, not once.")
+                raise ValueError(
+                    f"{self.name}: {old!r} occurs {source.count(old)} times, not once."
+                )
             source = source.replace(old, new)
         return f"{source}\n\n{self.append}"
 
@@ -64,7 +66,9 @@ def entries(kind: str) -> list[Entry]:
     found = [
         Entry(kind, task, name, **fields)
         for task in TASKS.values()
-        for name, fields in tomllib.loads((CATALOGUE / kind / f"{task.id}.toml").read_text()).items()
+        for name, fields in tomllib.loads(
+            (CATALOGUE / kind / f"{task.id}.toml").read_text()
+        ).items()
     ]
     return [entry for entry in found if find_spec(entry.needs)]
 
@@ -77,7 +81,9 @@ def solution_files(*changes: Entry) -> dict[str, bytes]:
     return {f"{PACKAGE}/{module}.py": text.encode() for module, text in sources.items()}
 
 
-def judge(chosen: Sequence[Entry], data: str, seeds: Sequence[str]) -> Iterator[tuple[Entry, Report]]:
+def judge(
+    chosen: Sequence[Entry], data: str, seeds: Sequence[str]
+) -> Iterator[tuple[Entry, Report]]:
     """Grade each entry on every task of its module; no other task imports that module."""
     settings = Settings(data=data, require_sandbox=False)
 

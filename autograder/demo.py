@@ -28,7 +28,10 @@ def nbgrader(course: Course, *words: str, student: Path | None = None) -> str:
     """Run an nbgrader command as the instructor or, in their own folder, as a student."""
     command = [sys.executable, "-P", "-m", "nbgrader", *words]
     if student:
-        command += [f"--Exchange.root={course.root / 'exchange'}", f"--Exchange.cache={student / '.cache'}"]
+        command += [
+            f"--Exchange.root={course.root / 'exchange'}",
+            f"--Exchange.cache={student / '.cache'}",
+        ]
         command += [f"--course={course.coursedir.course_id}", f"--student={student.name}"]
     result = subprocess.run(
         command, cwd=student or course.root, capture_output=True, text=True, check=False

@@ -101,7 +101,9 @@ def _write_draw(data: Dataset, seed: str, folder: Path) -> None:
             jobs.append((paths[i], folder / f"{len(jobs):06d}.jpg"))
             index[split][jobs[-1][1].name] = alias[labels[i]]
     if len(index["test"]) < 2:
-        raise DataError(f"{data.name} has too few test images that differ from its training images.")
+        raise DataError(
+            f"{data.name} has too few test images that differ from its training images."
+        )
 
     def write(job: tuple[str, Path]) -> None:
         source, target = job

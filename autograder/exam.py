@@ -74,7 +74,9 @@ class Exam:
         """Fewer still, for tasks that have one right answer."""
         return self.data.subset(30, 20)
 
-    def once(self, name: str, compute: Callable[[], np.ndarray], *, of_scenes: bool = True) -> np.ndarray:
+    def once(
+        self, name: str, compute: Callable[[], np.ndarray], *, of_scenes: bool = True
+    ) -> np.ndarray:
         """A reference output: computed for the first submission, and read back for the rest."""
         key = digest(self.seed, self._folder.name if of_scenes else "")
         file = private_cache("outputs") / code_version() / f"{name}-{key}.npy"
@@ -104,7 +106,7 @@ class Exam:
         return self.features("bags", lambda p: reference.get_bags_of_sifts(p, self.vocabulary()))
 
     def sift_samples(self) -> tuple[np.ndarray, np.ndarray]:
-        """Of each of the smallest draw's images, some descriptors, and their (y, x) from 0 to 255."""
+        """Some descriptors of each of the smallest draw's images, and their (y, x), 0 to 255."""
 
         def sample(path: Path) -> np.ndarray:
             points, descriptors, shape = sift_grid(path, 8, 6)

@@ -19,7 +19,7 @@ PROJECT = AUTOGRADER / "project" if (AUTOGRADER / "project").is_dir() else AUTOG
 
 
 def private_cache(part: str = "") -> Path:
-    """A folder for hidden data and work in progress. Other users cannot list it, or enter a part."""
+    """A folder for hidden data and work in progress. Others cannot list it, or enter a part."""
     folder = user_cache_path("scenelab") / "grading"
     folder.mkdir(parents=True, exist_ok=True, mode=0o711)
     (folder / part).mkdir(exist_ok=True, mode=0o700)
@@ -43,6 +43,12 @@ def content_digest(paths: Iterable[Path], root: Path) -> str:
 @cache
 def code_version() -> str:
     """Changes with any code that a grade depends on."""
-    folders = [*STUDENT_SIDE, REFERENCE, HIDDEN_CHECKS, AUTOGRADER / "sandbox", AUTOGRADER / "worker"]
+    folders = [
+        *STUDENT_SIDE,
+        REFERENCE,
+        HIDDEN_CHECKS,
+        AUTOGRADER / "sandbox",
+        AUTOGRADER / "worker",
+    ]
     nested = [content_digest(folder.rglob("*.py"), folder) for folder in folders]
     return digest(content_digest(AUTOGRADER.glob("*.py"), AUTOGRADER), *nested)

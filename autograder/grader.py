@@ -84,7 +84,9 @@ class Grader:
             (scratch / "stage").mkdir()
             with closing(RemoteStudent(folder, scratch / "stage", confinement)) as student:
                 plugins = [self.exam.plugin(accuracy_only=self.measuring)]
-                outcomes = run_checks(files, student, seed=self.seed, plugins=plugins, scratch=scratch)
+                outcomes = run_checks(
+                    files, student, seed=self.seed, plugins=plugins, scratch=scratch
+                )
         results = {}
         for task in tasks:
             own = [outcome for outcome in outcomes if outcome.task == task.id]

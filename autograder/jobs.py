@@ -53,7 +53,11 @@ def _grader(settings: str, seed: str, root: Path | None, measuring: bool) -> Gra
 def run_job(job: Job) -> Report:
     if job.version != code_version():
         raise ScenelabError("A worker has another version of scenelab than this machine.")
-    with _ONE_AT_A_TIME, threadpool_limits(1), tempfile.TemporaryDirectory(dir=private_cache()) as name:
+    with (
+        _ONE_AT_A_TIME,
+        threadpool_limits(1),
+        tempfile.TemporaryDirectory(dir=private_cache()) as name,
+    ):
         write_files(Path(name), job.files)
         grader = _grader(job.settings.model_dump_json(), job.seed, job.root, job.measuring)
         return grader.grade(Path(name), find_tasks(job.task_ids) or None)

@@ -27,7 +27,9 @@ class TaskResult(BaseModel):
     def as_text(self, name: str) -> str:
         lines = [f"{name}: {_score(self.points, self.max_points)}, {self.status.replace('_', ' ')}"]
         if self.accuracy is not None:
-            lines.append(f"{self.accuracy:.1%} on hidden data from {describe_name(str(self.dataset))}")
+            lines.append(
+                f"{self.accuracy:.1%} on hidden data from {describe_name(str(self.dataset))}"
+            )
         return "\n".join([*lines, *self.messages]) + "\n"
 
 
@@ -47,8 +49,14 @@ class Report(BaseModel):
         return round(sum(task.max_points for task in self.tasks.values()), 2)
 
     def as_text(self) -> str:
-        datasets = dict.fromkeys([self.dataset, *(t.dataset for t in self.tasks.values() if t.dataset)])
-        lines = [f"Graded on {', '.join(map(describe_name, datasets))}", "", f"{'Task':<26}{'Points':>13}  {'Accuracy':>8}  Status"]
+        datasets = dict.fromkeys(
+            [self.dataset, *(t.dataset for t in self.tasks.values() if t.dataset)]
+        )
+        lines = [
+            f"Graded on {', '.join(map(describe_name, datasets))}",
+            "",
+            f"{'Task':<26}{'Points':>13}  {'Accuracy':>8}  Status",
+        ]
         for name, task in self.tasks.items():
             accuracy = "" if task.accuracy is None else f"{task.accuracy:.1%}"
             label = name + (" (bonus)" if task.bonus else "")
@@ -96,7 +104,9 @@ def score_task(settings: Settings, task: Task, outcomes: Sequence[Outcome]) -> T
         if outcome.status == NOT_GRADED:
             return without_checks(settings, task, NOT_GRADED, outcome.message)
     max_points, mark = settings.points_for(task.id), settings.pass_mark(task)
-    behaviour = [outcome.status == "passed" for outcome in outcomes if not outcome.measures_accuracy]
+    behaviour = [
+        outcome.status == "passed" for outcome in outcomes if not outcome.measures_accuracy
+    ]
     share = (1 - task.accuracy_share) * (sum(behaviour) / max(1, len(behaviour)))
     statuses = {outcome.status for outcome in outcomes}
     messages = failure_messages(outcomes)

@@ -126,5 +126,7 @@ def read_settings(file: Path) -> Settings:
         lines = [f"{file} has a mistake."]
         for problem in error.errors():
             key = ".".join(map(str, problem["loc"]))
-            lines.append(f"  {key + ': ' if key else ''}{problem['msg'].removeprefix('Value error, ')}")
+            lines.append(
+                f"  {key + ': ' if key else ''}{problem['msg'].removeprefix('Value error, ')}"
+            )
         raise ScenelabError("\n".join(lines)) from error

@@ -17,7 +17,9 @@ SOLUTION = re.compile(
 
 def strip_solutions(source: str) -> str:
     """Make each solution in a function raise NotImplementedError, and drop those outside one."""
-    definitions = [n for n in ast.parse(source).body if isinstance(n, ast.FunctionDef | ast.ClassDef)]
+    definitions = [
+        n for n in ast.parse(source).body if isinstance(n, ast.FunctionDef | ast.ClassDef)
+    ]
 
     def stub(block: re.Match[str]) -> str:
         indent = block[1]
@@ -26,7 +28,8 @@ def strip_solutions(source: str) -> str:
         line = source.count("\n", 0, block.end())
         name = [node.name for node in definitions if node.lineno <= line][-1]
         message = f"{TASK_OF_FUNCTION[name].id}: write {name}"
-        return f'{indent}# YOUR CODE HERE\n{indent}raise NotImplementedError("{message}")\n'
+        gap = "" if source.endswith(('"""\n', ")\n"), 0, block.start()) else "\n"  # after imports
+        return f'{gap}{indent}# YOUR CODE HERE\n{indent}raise NotImplementedError("{message}")\n'
 
     stripped = SOLUTION.sub(stub, source).replace("  # noqa: F401", "")
     if "SOLUTION" in stripped:
@@ -42,9 +45,15 @@ def stub_files() -> dict[str, str]:
 
 def is_untouched(folder: Path, module: str) -> bool:
     """Whether all the code behind a module's functions is still the stubs, byte for byte."""
-    files = {folder / PACKAGE / name: stub_files()[name] for name in ("__init__.py", f"{module}.py")}
-    return not any((folder / other).exists() for other in (f"{PACKAGE}.py", f"{PACKAGE}/{module}")) and all(
-        file.is_file() and file.stat().st_size == len(stub.encode()) and file.read_bytes() == stub.encode()
+    files = {
+        folder / PACKAGE / name: stub_files()[name] for name in ("__init__.py", f"{module}.py")
+    }
+    return not any(
+        (folder / other).exists() for other in (f"{PACKAGE}.py", f"{PACKAGE}/{module}")
+    ) and all(
+        file.is_file()
+        and file.stat().st_size == len(stub.encode())
+        and file.read_bytes() == stub.encode()
         for file, stub in files.items()
     )
 

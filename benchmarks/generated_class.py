@@ -29,27 +29,35 @@ def write_class(course: Course, folder: Path, count: int) -> tuple[Path, Path]:
     Each module is the reference's (30%), valid (25%), wrong (35%) or untouched (10%).
     """
     rng, tasks = random.Random(0), course.settings.tasks
-    catalogues = {kind: [e for e in entries(kind) if e.task in tasks] for kind in ("valid", "wrong")}
+    catalogues = {
+        kind: [e for e in entries(kind) if e.task in tasks] for kind in ("valid", "wrong")
+    }
     notebooks = {f.name: f.read_bytes() for f in course.folder("release").glob("*.ipynb")}
     download, gradebook = folder / "submissions.zip", folder / "gradebook.csv"
     with zipfile.ZipFile(download, "w") as archive:
         for number in range(count):
             changes, untouched = [], {}
             for module in dict.fromkeys(task.module for task in tasks):
-                (kind,) = rng.choices(["reference", "valid", "wrong", "untouched"], [30, 25, 35, 10])
+                (kind,) = rng.choices(
+                    ["reference", "valid", "wrong", "untouched"], [30, 25, 35, 10]
+                )
                 if kind in catalogues:
-                    changes.append(rng.choice([e for e in catalogues[kind] if e.task.module == module]))
+                    changes.append(
+                        rng.choice([e for e in catalogues[kind] if e.task.module == module])
+                    )
                 elif kind == "untouched":
                     untouched[f"{PACKAGE}/{module}.py"] = stub_files()[f"{module}.py"].encode()
             files = solution_files(*changes) | untouched
             files[f"{PACKAGE}/notes.py"] = f"# generated submission {number}\n".encode()
             answer = f"Generated answer {number}.".encode()
-            files |= {name: text.replace(PLACEHOLDER.encode(), answer) for name, text in notebooks.items()}
+            files |= {
+                name: text.replace(PLACEHOLDER.encode(), answer) for name, text in notebooks.items()
+            }
             wrapper, late = "homework/" * (number % 3 == 0), "LATE_" * (number % 10 == 9)
             name = f"generated{number}_{late}{FIRST_ID + number}_{90000 + number}_submission.zip"
             archive.writestr(name, _zip({wrapper + path: data for path, data in files.items()}))
     with gradebook.open("w", newline="") as file:
         rows = [[f"Generated, {n}", FIRST_ID + n, "A", ""] for n in range(count + 1)]
-        header = [["Student", "ID", "Section", "scenelab (77)"], ["Points Possible", "", "", 100]]
-        csv.writer(file).writerows(header + rows)
+        header = [["Student", "ID", "Section", "scenelab (77)"], ["Points Possible", "", "", "100"]]
+        csv.writer(file).writerows([*header, *rows])
     return download, gradebook

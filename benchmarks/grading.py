@@ -43,7 +43,11 @@ def _through_canvas(course: Course, count: int, *, grade: bool = True) -> None:
     with sheet.with_name("gradebook-filled.csv").open() as file:
         filled = Counter(bool(line[-1]) for line in list(csv.reader(file))[2:])
     what = f"{count:,} students, {len(course.settings.tasks)} tasks, `{course.settings.data}`"
-    row(what, *(f"{step} {cost}" for step, cost in costs.items()), f"{filled[True]} grades, {filled[False]} empty")
+    row(
+        what,
+        *(f"{step} {cost}" for step, cost in costs.items()),
+        f"{filled[True]} grades, {filled[False]} empty",
+    )
     if grade:
         row(what, f"{costs['grade'].cpu_seconds / count:.1f} CPU s a student")
 
@@ -70,7 +74,9 @@ def growth(folder: Path) -> None:
 def _against_stock(folder: Path, notebooks: tuple[str, ...], count: int) -> None:
     course = _course(folder / "ours", "scenes", notebooks)
     for number in range(count):
-        shutil.copytree(course.folder("release"), target := course.folder("submitted", f"s{number}"))
+        shutil.copytree(
+            course.folder("release"), target := course.folder("submitted", f"s{number}")
+        )
         write_files(target, solution_files())
     stock = shutil.copytree(course.root, folder / "stock")
     own_files = [f"{PACKAGE}/{name}" for name in stub_files()]
@@ -81,7 +87,9 @@ def _against_stock(folder: Path, notebooks: tuple[str, ...], count: int) -> None
     first = scenelab("course", "grade", cwd=course.root)
     ours = python("-m", "nbgrader", "autograde", ASSIGNMENT, "--force", cwd=course.root)
     theirs = python("-m", "nbgrader", "autograde", ASSIGNMENT, cwd=stock)
-    errors = sum('"output_type": "error"' in f.read_text() for f in stock.glob("autograded/*/*/*.ipynb"))
+    errors = sum(
+        '"output_type": "error"' in f.read_text() for f in stock.glob("autograded/*/*/*.ipynb")
+    )
     row(
         f"{count} x the reference, {len(notebooks)} notebooks",
         f"ours {ours} (the first time, with drawing the hidden data, {first.seconds:.0f} s)",

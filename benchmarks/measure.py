@@ -41,7 +41,9 @@ def python(*words: object, cwd: Path | None = None, check: bool = True) -> Cost:
     start, peak = time.perf_counter(), 0
     cpu: dict[psutil.Process, float] = {}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        process = psutil.Popen([sys.executable, *map(str, words)], cwd=cwd, stdout=output, stderr=errors)
+        process = psutil.Popen(
+            [sys.executable, *map(str, words)], cwd=cwd, stdout=output, stderr=errors
+        )
         while process.poll() is None:
             resident = 0
             with suppress(psutil.Error):

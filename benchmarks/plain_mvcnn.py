@@ -44,7 +44,10 @@ def compare_training() -> None:
     data = load_objects("modelnet10").first(15)
     train, test = map(mvcnn.view_tensor, data.splits)
     labels, weights = mvcnn.targets(data)
-    ours, plain = mvcnn.new_model(reference, data), PlainMvcnn(mvcnn.new_model(reference, data).classifier)
+    ours, plain = (
+        mvcnn.new_model(reference, data),
+        PlainMvcnn(mvcnn.new_model(reference, data).classifier),
+    )
     start = time.perf_counter()
     reference.train_mvcnn(ours, train, labels, weights, mvcnn.HEAD_EPOCHS, FINE_EPOCHS)
     own = time.perf_counter() - start

@@ -44,11 +44,18 @@ class Remembering:
 def random_split(name: str, seed: int) -> Dataset:
     """100 training images a class, and 100 test images or, for scenes-full, all the others."""
     whole, rng = load_dataset("scenes-full"), np.random.default_rng(seed)
-    paths, labels = np.array(whole.train_paths + whole.test_paths), np.array(whole.train_labels + whole.test_labels)
+    paths, labels = (
+        np.array(whole.train_paths + whole.test_paths),
+        np.array(whole.train_labels + whole.test_labels),
+    )
     shuffled = [rng.permutation(np.flatnonzero(labels == label)) for label in whole.classes]
     train = np.concatenate([members[:100] for members in shuffled])
-    test = np.concatenate([members[100 : 200 if name == "scenes" else None] for members in shuffled])
-    return Dataset(name, *(part[rows].tolist() for rows in (train, test) for part in (paths, labels)))
+    test = np.concatenate(
+        [members[100 : 200 if name == "scenes" else None] for members in shuffled]
+    )
+    return Dataset(
+        name, *(part[rows].tolist() for rows in (train, test) for part in (paths, labels))
+    )
 
 
 def scenes() -> None:
@@ -56,8 +63,16 @@ def scenes() -> None:
     code = Remembering()
     for name, (data, reported) in SCENES.items():
         splits = [load_dataset(data), *(random_split(data, seed) for seed in range(5))]
-        own, *others = (100 * mean_accuracy(s.test_labels, PIPELINES[name].predict(code, s)) for s in splits)
-        row(f"`{name}`", f"`{data}`", reported, f"{own:.1f}", f"{np.mean(others):.1f} ± {np.std(others, ddof=1):.1f}")
+        own, *others = (
+            100 * mean_accuracy(s.test_labels, PIPELINES[name].predict(code, s)) for s in splits
+        )
+        row(
+            f"`{name}`",
+            f"`{data}`",
+            reported,
+            f"{own:.1f}",
+            f"{np.mean(others):.1f} ± {np.std(others, ddof=1):.1f}",
+        )
 
 
 def _run(pipeline: str, data: str) -> None:
@@ -72,7 +87,11 @@ def plugs() -> None:
         data = load_objects(name)
         eight, one = (object_bags(reference, data, views=views) for views in (8, 1))
         equal = dict.fromkeys(data.classes, 1.0)
-        trials = {"8 views": (eight, data.weights), "1 view": (one, data.weights), "unweighted": (eight, equal)}
+        trials = {
+            "8 views": (eight, data.weights),
+            "1 view": (one, data.weights),
+            "unweighted": (eight, equal),
+        }
         for trial, ((train, test), weights) in trials.items():
             predicted = reference.cost_sensitive_classify(train, data.train_labels, test, weights)
             row(f"200 words, {trial}", name, f"{100 * data.weighted_accuracy(predicted):.1f}", "")

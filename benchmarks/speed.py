@@ -56,14 +56,24 @@ def sift() -> None:
         return [describe(image, **options) for image in images]
 
     def opencv(image: np.ndarray, step: int, size: int, fast: bool) -> Any:
-        grid = np.mgrid[2 * size : len(image) - size : step, 2 * size : image.shape[1] - size : step]
+        grid = np.mgrid[
+            2 * size : len(image) - size : step, 2 * size : image.shape[1] - size : step
+        ]
         points = [cv2.KeyPoint(x, y, size / 1.5) for y, x in grid.reshape(2, -1).T.tolist()]
         return cv2.SIFT.create().compute((255 * image).astype(np.uint8), points)
 
     def kornia(image: np.ndarray, step: int, size: int, fast: bool) -> Any:
-        return DenseSIFTDescriptor(spatial_bin_size=size, stride=step)(torch.tensor(image)[None, None])
+        return DenseSIFTDescriptor(spatial_bin_size=size, stride=step)(
+            torch.tensor(image)[None, None]
+        )
 
-    for step, size, fast in ((10, 6, True), (10, 6, False), (4, 4, True), (4, 4, False), (7, 5, True)):
+    for step, size, fast in (
+        (10, 6, True),
+        (10, 6, False),
+        (4, 4, True),
+        (4, 4, False),
+        (7, 5, True),
+    ):
         options = {"step": step, "size": size, "fast": fast}
         ours, theirs = (np.vstack([d for _, d in each(f, **options)]) for f in (dsift, vlfeat))
         note = f"{np.mean(abs(ours.astype(int) - theirs) <= 1):.4%} of values within 1"
@@ -81,9 +91,11 @@ def words() -> None:
     points = sample_descriptors(lambda p: sift_grid(p, 8, 6)[1], _paths(500), 100_000).astype("f4")
 
     def with_faiss(k: int) -> np.ndarray:
-        model = faiss.Kmeans(128, k, niter=10, max_points_per_centroid=10**6, min_points_per_centroid=1)
+        model = faiss.Kmeans(
+            128, k, niter=10, max_points_per_centroid=10**6, min_points_per_centroid=1
+        )
         model.train(points)
-        return model.centroids
+        return np.asarray(model.centroids)
 
     def with_sklearn(k: int) -> np.ndarray:
         return KMeans(k, init="random", max_iter=10, random_state=0).fit(points).cluster_centers_
@@ -97,9 +109,14 @@ def words() -> None:
             np.square(points - found[np.concatenate(assign(found))]).sum(dtype=float)
             for found in (centres, with_faiss(k), with_sklearn(k))
         )
-        peers: dict[str, Work] = {"faiss": partial(with_faiss, k), "scikit-learn": partial(with_sklearn, k)}
+        peers: dict[str, Work] = {
+            "faiss": partial(with_faiss, k),
+            "scikit-learn": partial(with_sklearn, k),
+        }
         note = f"squared error {ours / min(others):.3f} of the best peer's"
-        compare(f"k-means, 100,000 descriptors, {k:,} words", partial(kmeans, points, k), peers, note)
+        compare(
+            f"k-means, 100,000 descriptors, {k:,} words", partial(kmeans, points, k), peers, note
+        )
         peers = {
             "faiss": partial(faiss.knn, points, centres, 1),
             "scikit-learn": partial(pairwise_distances_argmin, points, centres),
@@ -135,7 +152,9 @@ def encodings() -> None:
     model = GaussianMixture(len(priors), covariance_type="diag")
     model.weights_, model.means_, model.covariances_ = priors, means, variances
     model.precisions_cholesky_ = variances**-0.5
-    singles = [np.ascontiguousarray(part, np.float32) for part in (points, means, variances, priors)]
+    singles = [
+        np.ascontiguousarray(part, np.float32) for part in (points, means, variances, priors)
+    ]
     peers: dict[str, Work] = {
         "cyvlfeat": lambda: vlfeat(*singles, improved=True),
         "cyvlfeat `fast`": lambda: vlfeat(*singles, improved=True, fast=True),
@@ -152,8 +171,18 @@ def encodings() -> None:
 
 def pipelines() -> None:
     baseline = classic_baseline()
-    row("Classic baseline, whole process", "", baseline, f"{json.loads(baseline.output)['accuracy']:.1%}")
-    for name, data in (("bow-svm", "scenes"), ("pyramid", "scenes"), ("combined", "scenes"), ("fisher", "scenes-full")):
+    row(
+        "Classic baseline, whole process",
+        "",
+        baseline,
+        f"{json.loads(baseline.output)['accuracy']:.1%}",
+    )
+    for name, data in (
+        ("bow-svm", "scenes"),
+        ("pyramid", "scenes"),
+        ("combined", "scenes"),
+        ("fisher", "scenes-full"),
+    ):
         cost = scenelab("run", name, "--solution", "reference", "--data", data, "--json")
         ratio = f"classic baseline ({baseline.seconds / cost.seconds:.2f}x)"
         row(f"`{name}` on `{data}`", cost, ratio, f"{json.loads(cost.output)['accuracy']:.1%}")
@@ -175,9 +204,16 @@ def rendering() -> None:
         return row("Rendering", "not measured: set MODELNET to an archive", "", "")
     found = read_files(Path(os.environ["MODELNET"]), lambda path, _: path.match("[!.]*.off"))
     files = [content for _, content in islice(found, 0, 1200, 12)]
-    meshes, ring = [read_mesh(file, ".off") for file in files], cameras("ring", np.random.default_rng())
-    peers: dict[str, Work] = {"reading them with trimesh": lambda: [read_mesh(f, ".off") for f in files]}
-    compare(f"12 views of {len(files)} meshes", lambda: [render(*m, ring, SIDE) for m in meshes], peers)
+    meshes, ring = (
+        [read_mesh(file, ".off") for file in files],
+        cameras("ring", np.random.default_rng()),
+    )
+    peers: dict[str, Work] = {
+        "reading them with trimesh": lambda: [read_mesh(f, ".off") for f in files]
+    }
+    compare(
+        f"12 views of {len(files)} meshes", lambda: [render(*m, ring, SIDE) for m in meshes], peers
+    )
 
 
 if __name__ == "__main__":

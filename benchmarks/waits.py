@@ -32,7 +32,10 @@ def commands(folder: Path) -> None:
         for name in ("practice", "plugs"):
             row(f"`scenelab data {name}`", scenelab("data", name))
         if source := os.environ.get("MODELNET"):
-            row("`scenelab data modelnet10 --from`", scenelab("data", "modelnet10", "--from", source))
+            row(
+                "`scenelab data modelnet10 --from`",
+                scenelab("data", "modelnet10", "--from", source),
+            )
 
 
 def notebooks(folder: Path) -> None:
@@ -45,7 +48,12 @@ def notebooks(folder: Path) -> None:
 def sizes(folder: Path) -> None:
     """`bow-svm` on the scenes, resized and repeated; their accuracy means nothing."""
     data = load_dataset("scenes")
-    for count, size in ((150, (64, 64)), (150, (4000, 3000)), (4500, (256, 256)), (45_000, (256, 256))):
+    for count, size in (
+        (150, (64, 64)),
+        (150, (4000, 3000)),
+        (4500, (256, 256)),
+        (45_000, (256, 256)),
+    ):
         root, made = folder / f"{count}-{size[0]}", []
         for number in range(count):
             source = number * 101 % 1500

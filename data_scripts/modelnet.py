@@ -77,7 +77,9 @@ def _install_from(name: str, source: Path, rig: str) -> None:
     rendered = render_all(read_files(source, is_mesh), rig, store)
     objects = [[*_split_and_class(r.mesh), r.views] for r in rendered if not r.problem]
     if {split for split, _, _ in objects} != {"train", "test"}:
-        raise DataError(f"{source.name} needs both training and test meshes of {name}, as .off files.")
+        raise DataError(
+            f"{source.name} needs both training and test meshes of {name}, as .off files."
+        )
     partial = index_file(name).with_suffix(".new")
     partial.write_text(json.dumps(objects))
     partial.replace(index_file(name))

@@ -49,7 +49,11 @@ def _housing(rng: Rng, x: float, y: float, z: float) -> Iterator[Triangles]:
         at = (y * (2 * i + 1 - cables) / cables, 0)
         radius = min(y / cables, z) * 0.6
         is_round = cables > 1 or ribs % 2
-        yield _rod(0, at, radius, -x - reach, 0) if is_round else _box((-x, 0, 0), (reach, radius, radius))
+        yield (
+            _rod(0, at, radius, -x - reach, 0)
+            if is_round
+            else _box((-x, 0, 0), (reach, radius, radius))
+        )
 
 
 def _pins(rng: Rng, x: float, y: float, z: float) -> Iterator[Triangles]:
@@ -84,7 +88,9 @@ def _vents(rng: Rng, x: float, y: float, z: float) -> Iterator[Triangles]:
     count, width, slant = int(rng.integers(4, 7)), 0.75 * y, rng.choice((-0.45, 0.45)) * y
     for at in np.linspace(-1, 1, count) * (0.9 * x - abs(slant)):
         ends = [(at - slant, -width), (at + slant, width)]
-        outline = np.array([ends[0], ends[0], ends[1], ends[1]]) + np.outer([-1, 1, 1, -1], [0.03, 0])
+        outline = np.array([ends[0], ends[0], ends[1], ends[1]]) + np.outer(
+            [-1, 1, 1, -1], [0.03, 0]
+        )
         yield _prism(outline, 2, -z - 0.06, 0)
 
 

@@ -81,7 +81,9 @@ def _viewer(rng: np.random.Generator) -> np.ndarray:
     draw.line((11, 10, 13, 12), "black")
     for x in range(17, int(rng.integers(24, 50)), 4):
         draw.line((x, 7, x + 1, 11), "gray")
-    spots = [(x, 3) for x in range(70, SIDE - 30, 20)] + [(SIDE - 15, y) for y in range(24, 150, 20)]
+    spots = [(x, 3) for x in range(70, SIDE - 30, 20)] + [
+        (SIDE - 15, y) for y in range(24, 150, 20)
+    ]
     for x, y in spots:
         draw.rectangle((x, y, x + 11, y + 11), "whitesmoke", "dimgray")
         ink = tuple(rng.integers(0, 200, 3).tolist())

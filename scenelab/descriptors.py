@@ -39,7 +39,7 @@ _cache: RRCache = RRCache(CACHE_BYTES, getsizeof=lambda grid: 1000 + 136 * len(g
 
 @cached(_cache, key=_key, lock=threading.Lock())
 def sift_grid(path: ImagePath, step: int, size: int) -> Grid:
-    """``dsift(load_image(path), step, size, fast=True)``, computed once while the file is the same."""
+    """``dsift(load_image(path), step, size, fast=True)``, remembered until the file changes."""
     image = load_image(path)
     points, descriptors = dsift(image, step, size, fast=True)
     points.flags.writeable = descriptors.flags.writeable = False

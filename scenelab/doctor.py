@@ -52,7 +52,9 @@ def findings() -> list[Finding]:
     problem = _import_problem("torch", "timm")
     fix = problem and f"{problem}Run: {pip} torch torchvision timm"
     found.append(Finding("PyTorch and timm, for deep features and notebook 06", fix))
-    fix = _import_problem("cyvlfeat.sift") and "Nothing needs it: scenelab.sift.dsift does the same."
+    fix = (
+        _import_problem("cyvlfeat.sift") and "Nothing needs it: scenelab.sift.dsift does the same."
+    )
     found.append(Finding("cyvlfeat", fix))
     fix = "" if (data_folder() / "scenes").is_dir() else "Run: scenelab data scenes"
     found.append(Finding(f"the 15-scene images, in {data_folder()}", fix))

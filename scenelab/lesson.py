@@ -59,7 +59,7 @@ student = _Student()
 
 
 def check(task_id: str, *, debug: bool = False) -> None:
-    """Run a task's public checks. With `debug`, show the whole traceback of an error in your code."""
+    """Run a task's public checks. With `debug`, show the whole traceback of an error."""
     (task,) = find_tasks([task_id])
     results = PublicResults(Workspace.find().folder, [task])
     print(results.details())
@@ -89,12 +89,15 @@ def _announce(data: Dataset) -> Dataset:
 def load_scenes(name: str | None = None) -> Dataset:
     """The course's images; without a course, the real scenes if installed, else `practice`."""
     workspace = Workspace.find()
-    name = name or workspace.data
-    if name is None and (name := default_name()) == "practice":
+    chosen = name or workspace.data
+    name = chosen or default_name()
+    if not chosen and name == "practice":
         print("The real scenes are not installed (`scenelab data scenes`), so this run uses:")
     in_data_folder = name not in SCENE_SETS and not (workspace.folder / name).is_dir()
     try:
-        return _announce(load_dataset(name, base=data_folder() if in_data_folder else workspace.folder))
+        return _announce(
+            load_dataset(name, base=data_folder() if in_data_folder else workspace.folder)
+        )
     except DataError as error:
         where = f" Put that folder in {data_folder()}." if in_data_folder else ""
         raise Stop(f'{error}{where} Until then, load_scenes("practice") works.') from None

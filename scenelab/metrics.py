@@ -33,8 +33,10 @@ def mean_accuracy(true_labels: Labels, predicted_labels: Labels) -> float:
     return float(np.mean(list(class_accuracies(true_labels, predicted_labels).values())))
 
 
-def cost_accuracy(true_labels: Labels, predicted_labels: Labels, costs: Mapping[str, float]) -> float:
-    """The share of the greatest possible cost that is avoided, where a miss costs what its class does."""
+def cost_accuracy(
+    true_labels: Labels, predicted_labels: Labels, costs: Mapping[str, float]
+) -> float:
+    """The share of the greatest possible cost that is avoided; a miss costs its class's cost."""
     classes, counts = confusion_matrix(true_labels, predicted_labels)
     cost = np.array([costs.get(name, 0.0) for name in classes])
     return float(cost @ counts.diagonal() / (cost @ counts.sum(axis=1)))

@@ -13,7 +13,9 @@ _BLOCK = 1024  # points at a time: few enough to stay in the processor's cache
 _NEGLIGIBLE = 10.0  # a Gaussian less likely than the best by this power of e gets no share
 
 
-def soft_sums(points: ArrayLike, priors: ArrayLike, means: ArrayLike, variances: ArrayLike) -> Arrays:
+def soft_sums(
+    points: ArrayLike, priors: ArrayLike, means: ArrayLike, variances: ArrayLike
+) -> Arrays:
     """For each Gaussian k, the sums over all points x of q, q x and q x**2.
 
     q is the posterior probability that x came from Gaussian k; a point's K values sum to 1.

@@ -61,4 +61,6 @@ class ResultsPage:
         return f"Results page: {self._title}"
 
     def save(self, file: str | Path) -> None:
-        Path(file).write_text(self._page.render(title=self._title, body=self._body), encoding="utf-8")
+        Path(file).write_text(
+            self._page.render(title=self._title, body=self._body), encoding="utf-8"
+        )

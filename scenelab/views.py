@@ -55,7 +55,9 @@ def dense_sift(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     from scenelab.sift import dsift
 
     grey = view @ _LUMA
-    points, descriptors = zip(dsift(grey, 4, 4, fast=True), dsift(grey, 6, 10, fast=True), strict=True)
+    points, descriptors = zip(
+        dsift(grey, 4, 4, fast=True), dsift(grey, 6, 10, fast=True), strict=True
+    )
     return np.vstack(points), np.vstack(descriptors)
 
 

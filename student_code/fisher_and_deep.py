@@ -103,5 +103,6 @@ def deep_features(
     import torch  # here, so that Fisher vectors work without PyTorch
 
     from scenelab.networks import best_device
+
     # YOUR CODE HERE
     raise NotImplementedError("deep_features: write deep_features")

@@ -63,7 +63,10 @@ class ClassRun:
         course, exam, recorded = self._course, self._exam_key(), self._recorder.recorded_students()
         pending = []
         for student in students:
-            folder, old = course.folder("submitted", student), read_record(course.result_file(student))
+            folder, old = (
+                course.folder("submitted", student),
+                read_record(course.result_file(student)),
+            )
             keys = {"grading": digest(exam, code_key(folder)), "submission": submission_key(folder)}
             self._keys[student] = keys
             if force or old.get("grading") != keys["grading"] or old["report"]["total"] is None:

@@ -78,7 +78,9 @@ def export(sheet: Path | None, out: Path | None, column: str | None, code_only: 
 
     own = Course.find()
     standings = read_standings(own, code_only=code_only)
-    target = out or (sheet.with_name(f"{sheet.stem}-filled.csv") if sheet else own.root / "grades.csv")
+    target = out or (
+        sheet.with_name(f"{sheet.stem}-filled.csv") if sheet else own.root / "grades.csv"
+    )
     if sheet:
         rows, remarks = fill_sheet(read_rows(sheet), standings, column)
         write_rows(target, rows)

@@ -37,7 +37,7 @@ def collect(course: Course, source: Path) -> Iterator[str]:
             refused += len(problem)
             yield from (f"{student}: {line}" for line in problem + origin["notes"])
     yield from (f"No student could be told for {path}" for path in strays)
-    yield f"Collected {len(uploads) - refused} of {len(uploads)} students. Uploads are in collected/."
+    yield f"Collected {len(uploads) - refused} of {len(uploads)}; uploads are kept in collected/."
 
 
 def _enrol(course: Course, uploads: dict[str, Upload]) -> None:

@@ -51,7 +51,9 @@ def update_source(course: Course) -> None:
     write_stubs(source / PACKAGE)
     for package in STUDENT_SIDE:
         shutil.rmtree(source / package.name, ignore_errors=True)
-        shutil.copytree(package, source / package.name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(
+            package, source / package.name, ignore=shutil.ignore_patterns("__pycache__")
+        )
     for name in ("run.py", "LICENSE"):
         shutil.copyfile(PROJECT / name, source / name)
     if not (source / "README.md").exists():
@@ -63,7 +65,9 @@ def update_source(course: Course) -> None:
     for name in NOTEBOOKS:
         file, parked = source / f"{name}.ipynb", course.root / "unassigned" / f"{name}.ipynb"
         if name in settings.notebooks:
-            origin = next(f for f in (file, parked, PROJECT / "notebooks" / file.name) if f.exists())
+            origin = next(
+                f for f in (file, parked, PROJECT / "notebooks" / file.name) if f.exists()
+            )
             _write_notebook(origin, file, settings)
         elif file.exists():
             parked.parent.mkdir(exist_ok=True)
@@ -94,5 +98,9 @@ def _student_project() -> str:
         "package-data": {name: tools["package-data"][name] for name in ours},
     }
     return tomlkit.dumps(
-        {"build-system": whole["build-system"], "project": project, "tool": {"setuptools": packaging}}
+        {
+            "build-system": whole["build-system"],
+            "project": project,
+            "tool": {"setuptools": packaging},
+        }
     )

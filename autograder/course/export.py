@@ -100,7 +100,9 @@ def fill_sheet(
 def _choose(header: list[str], candidates: list[int], wanted: str | None) -> int:
     if wanted:
         names = [re.sub(r" \(\d+\)$", "", title).casefold() for title in header]
-        found = [i for i, title in enumerate(header) if wanted.casefold() in (title.casefold(), names[i])]
+        found = [
+            i for i, title in enumerate(header) if wanted.casefold() in (title.casefold(), names[i])
+        ]
     else:
         found = [i for i in candidates if ASSIGNMENT in header[i].casefold()] or candidates
     if len(found) != 1:
@@ -110,12 +112,12 @@ def _choose(header: list[str], candidates: list[int], wanted: str | None) -> int
 
 
 def _canvas(rows: Rows, wanted: str | None) -> _Sheet | None:
-    for top, header in enumerate(rows):
-        titles = [title.casefold() for title in header]
-        if "id" in titles and {"student", "lastname"} & set(titles):
-            break
-    else:
+    folded = ([title.casefold() for title in row] for row in rows)
+    headers = ((i, t) for i, t in enumerate(folded) if "id" in t and {"student", "lastname"} & {*t})
+    top, titles = next(headers, (0, []))
+    if not titles:
         return None
+    header = rows[top]
     assignments = [i for i, title in enumerate(header) if re.search(r"\(\d+\)$", title)]
     logins = [i for i, title in enumerate(titles) if title in ("sis login id", "sis user id")]
     students, seen = [], set()
@@ -135,7 +137,9 @@ def _moodle(rows: Rows, wanted: str | None) -> _Sheet | None:
     if not first:
         return None
     header = rows[first - 1]
-    students = [(row, [f"moodle-{match[1]}"]) for row, match in zip(rows, ids, strict=True) if match]
+    students = [
+        (row, [f"moodle-{match[1]}"]) for row, match in zip(rows, ids, strict=True) if match
+    ]
     # Titles are localised, but the grade comes just before the maximum, which all rows share.
     candidates = []
     for i in range(3, len(header)):

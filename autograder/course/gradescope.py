@@ -35,10 +35,15 @@ def build_zip(course: Course, target: Path) -> None:
     grader.require_data_and_marks(course.settings.tasks)
     settings = course.settings.model_dump()
     files = {f"project/{name}": PROJECT / name for name in ("run.py", "environment.yml", "LICENSE")}
-    files |= {"project/pyproject.toml": PROJECT / "pyproject.toml", f"course/{SEED_FILE}": course.root / SEED_FILE}
+    files |= {
+        "project/pyproject.toml": PROJECT / "pyproject.toml",
+        f"course/{SEED_FILE}": course.root / SEED_FILE,
+    }
     for package in (*STUDENT_SIDE, AUTOGRADER):
         found = (f for f in package.rglob("*") if f.is_file() and "__pycache__" not in f.parts)
-        own = (f.relative_to(package) for f in found if f.relative_to(package).parts[0] != "project")
+        own = (
+            f.relative_to(package) for f in found if f.relative_to(package).parts[0] != "project"
+        )
         files |= {f"project/{package.name}/{name.as_posix()}": package / name for name in own}
     if settings["data"] != "practice" and any(task.data is None for task in course.settings.tasks):
         data = grader.exam.dataset
@@ -46,7 +51,10 @@ def build_zip(course: Course, target: Path) -> None:
             settings["pass_marks"]["images"] = settings["pass_marks"].pop(settings["data"], {})
             settings["data"] = "images"
         folder = "course/images" if settings["data"] == "images" else "data/scenes"
-        splits = ("train", data.train_paths, data.train_labels), ("test", data.test_paths, data.test_labels)
+        splits = (
+            ("train", data.train_paths, data.train_labels),
+            ("test", data.test_paths, data.test_labels),
+        )
         for split, paths, labels in splits:
             for i, (path, label) in enumerate(zip(paths, labels, strict=True)):
                 files[f"{folder}/{split}/{label}/{i:06d}{Path(path).suffix}"] = Path(path)
@@ -67,11 +75,23 @@ def results(report: Report) -> dict[str, Any]:
     tests: list[dict[str, Any]] = []
     for name, task in report.tasks.items():
         title = TASKS[name].title + " (bonus)" * task.bonus
-        output, status = "\n".join(task.public_messages), "failed" if task.public_messages else "passed"
-        tests.append(
-            {"name": f"{title}: public checks", "output": output, "status": status, "visibility": "visible"}
+        output, status = (
+            "\n".join(task.public_messages),
+            "failed" if task.public_messages else "passed",
         )
-        hidden: dict[str, Any] = {"name": title, "output": task.as_text(name), "visibility": "after_published"}
+        tests.append(
+            {
+                "name": f"{title}: public checks",
+                "output": output,
+                "status": status,
+                "visibility": "visible",
+            }
+        )
+        hidden: dict[str, Any] = {
+            "name": title,
+            "output": task.as_text(name),
+            "visibility": "after_published",
+        }
         hidden["status"] = "passed" if task.status == "passed" else "failed"
         if task.points is not None:
             hidden |= {"score": task.points, "max_score": 0 if task.bonus else task.max_points}
@@ -86,8 +106,13 @@ def results(report: Report) -> dict[str, Any]:
 def _within_the_time_out(settings: Settings) -> Settings:
     """Leave room for a few tasks to run into their limits."""
     limits = settings.limits
-    seconds = {t.id: min(limits.accuracy_seconds.get(t.id, t.seconds), _RUN_SECONDS / 6) for t in settings.tasks}
-    return settings.model_copy(update={"limits": limits.model_copy(update={"accuracy_seconds": seconds})})
+    seconds = {
+        t.id: min(limits.accuracy_seconds.get(t.id, t.seconds), _RUN_SECONDS / 6)
+        for t in settings.tasks
+    }
+    return settings.model_copy(
+        update={"limits": limits.model_copy(update={"accuracy_seconds": seconds})}
+    )
 
 
 def main(home: Path, *, prepare: bool) -> None:
@@ -99,14 +124,18 @@ def main(home: Path, *, prepare: bool) -> None:
             write_files(Path(name), solution_files())
             report = grader.grade(Path(name))
             if report.total != report.max_total:
-                raise ScenelabError(f"The reference does not get full marks here.\n{report.as_text()}")
+                raise ScenelabError(
+                    f"The reference does not get full marks here.\n{report.as_text()}"
+                )
             return
         try:
             with opened(home / "submission") as files:
                 write_files(Path(name), place(files).files)
             report = grader.grade(Path(name))
         except Refused as refusal:
-            report = uniform_report(settings, settings.tasks, NOT_GRADED, f"The upload was refused: {refusal}.")
+            report = uniform_report(
+                settings, settings.tasks, NOT_GRADED, f"The upload was refused: {refusal}."
+            )
     write_whole(home / "results" / "results.json", json.dumps(results(report), indent=1))
 
 

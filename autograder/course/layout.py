@@ -55,7 +55,9 @@ class Course:
     def seed(self) -> str:
         file = self.root / SEED_FILE
         if not (seed := file.read_text().strip() if file.is_file() else ""):
-            raise ScenelabError(f"{file} is missing or empty. Restore it: every grade depends on it.")
+            raise ScenelabError(
+                f"{file} is missing or empty. Restore it: every grade depends on it."
+            )
         return seed
 
     @cached_property
@@ -94,7 +96,7 @@ class Course:
         return sorted(path.relative_to(self.coursedir.root).parts[level] for path in found)
 
     def result_file(self, student: str) -> Path:
-        """The messages and accuracies behind a student's marks, and what they were computed from."""
+        """The messages and accuracies behind a student's marks, and what they came from."""
         return self.root / "results" / f"{student}.json"
 
     def origin_file(self, student: str) -> Path:

@@ -46,7 +46,7 @@ class Handed:
         return cls({file.stem: _read_cells(file) for file in reversed(files)})
 
     def cells_for(self, name: str, original: Any) -> list[Cell] | None:
-        """The student's version of a notebook, under whatever name. None if it may be unreadable."""
+        """The student's version of a notebook, under any name. None if it may be unreadable."""
         questions = {grade_id(cell) for cell in original.cells} & set(QUESTIONS)
 
         def answered(cells: list[Cell] | None) -> int:
@@ -125,7 +125,7 @@ def rebuild(
         elif name in QUESTIONS:
             written = [c.source for c in own if not is_blank(c.source)]
             answer = "\n\n".join(dict.fromkeys(written))
-            # Text beside an empty answer cell, or anywhere when that cell is gone, may be the answer.
+            # Text beside an empty answer cell, or anywhere if that cell is gone, may be it.
             nearby = [c for p in (place - 1, place) for c in by_place[p][1] if c.source.strip()]
             is_unclear = handed is None or nearby or (handed and not own)
             answers[str(name)] = answer or (None if is_unclear else "")

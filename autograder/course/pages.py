@@ -47,23 +47,29 @@ def write_report(course: Course, standings: Sequence[Standing], file: Path) -> N
     scores = [sum(s.marks.get(task.id) or 0 for task in settings.tasks) for s in graded]
     most = sum(settings.points_for(task.id) for task in settings.tasks) or 1
     counts, edges = np.histogram(np.minimum(scores, most), 10, (0, most))
-    page = _templates().get_template("report.html").render(
-        course=course.root.name,
-        settings=settings,
-        statuses=Counter(s.status.replace("_", " ") for s in standings),
-        median=statistics.median(scores) if scores else None,
-        most=most,
-        bins=list(zip(edges[:-1], edges[1:], counts, strict=True)),
-        tallest=max(1, counts.max()),
-        tasks=[_task_summary(task, graded) for task in settings.tasks] if graded else [],
-        mistakes=_commonest_mistakes(graded),
-        attention=[s for s in standings if s.attention],
+    page = (
+        _templates()
+        .get_template("report.html")
+        .render(
+            course=course.root.name,
+            settings=settings,
+            statuses=Counter(s.status.replace("_", " ") for s in standings),
+            median=statistics.median(scores) if scores else None,
+            most=most,
+            bins=list(zip(edges[:-1], edges[1:], counts, strict=True)),
+            tallest=max(1, counts.max()),
+            tasks=[_task_summary(task, graded) for task in settings.tasks] if graded else [],
+            mistakes=_commonest_mistakes(graded),
+            attention=[s for s in standings if s.attention],
+        )
     )
     write_whole(file, page)
 
 
 def _task_summary(task: Task, graded: Sequence[Standing]) -> dict[str, Any]:
-    results = [(s, s.report.tasks[task.id]) for s in graded if s.report and task.id in s.report.tasks]
+    results = [
+        (s, s.report.tasks[task.id]) for s in graded if s.report and task.id in s.report.tasks
+    ]
     ranked = [(r.accuracy, s.name) for s, r in results if r.accuracy and r.status != "flagged"]
     return {
         "task": task,

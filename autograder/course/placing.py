@@ -14,14 +14,33 @@ from autograder.stubs import stub_files
 from scenelab.submission import PACKAGE
 from scenelab.tasks import NOTEBOOKS
 
-MAX_MB, MAX_ENTRIES, MAX_NESTING = 500, 100_000, 3  # for one student; zips count with their contents
+MAX_MB, MAX_ENTRIES, MAX_NESTING = (
+    500,
+    100_000,
+    3,
+)  # for one student; zips count with their contents
 MAX_PATH_BYTES = 240
 
 # What the release brought, which is not the student's work.
 _GIVEN_FOLDERS = {"scenelab", "data_scripts"}
-_GIVEN_FILES = {"run.py", "README.md", "LICENSE", "environment.yml", "pyproject.toml", "assignment.json"}
+_GIVEN_FILES = {
+    "run.py",
+    "README.md",
+    "LICENSE",
+    "environment.yml",
+    "pyproject.toml",
+    "assignment.json",
+}
 _COPY = re.compile(r"(-\d+| ?\(\d+\)|( -)? copy( \d+)?|-Copy\d+)+$", re.IGNORECASE)
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 
 
 class Refused(Exception):
@@ -72,7 +91,7 @@ def _plain(name: str) -> str:
 
 
 def _rank(file: File, content: bytes) -> tuple[object, ...]:
-    """Of several files for one place, the highest is used: written, then latest, then shallowest."""
+    """Of several files for one place, the highest wins: written, then latest, then shallowest."""
     parts = file.path.split("/")
     marks = (_COPY.search(part.rpartition(".")[0] or part) for part in parts)
     copies = sum(int("".join(re.findall(r"\d", m[0]))[:6] or 1) for m in marks if m)

@@ -21,7 +21,7 @@ _REGENERATE = f"Run `nbgrader generate_assignment {ASSIGNMENT} --force`."
 
 
 class Recorder:
-    """The one writer of a course's marks. Manual marks, comments and extra credit are never touched."""
+    """The one writer of a course's marks. It keeps manual marks, comments and extra credit."""
 
     def __init__(self, course: Course, gradebook: Any) -> None:
         self._course, self._book = course, gradebook
@@ -30,7 +30,9 @@ class Recorder:
         except MissingEntry:
             raise ScenelabError(f"The gradebook has no {ASSIGNMENT} yet. {_REGENERATE}") from None
         self._assignment_id, self._due = assignment.id, assignment.duedate
-        points = {cell.name: cell.max_score for nb in assignment.notebooks for cell in nb.grade_cells}
+        points = {
+            cell.name: cell.max_score for nb in assignment.notebooks for cell in nb.grade_cells
+        }
         settings = course.settings
         for name in sorted({*points, *settings.graded}):
             wanted = settings.points_for(name) if name in settings.graded else None
@@ -76,7 +78,9 @@ class Recorder:
                 needs_a_look = answers[name] != ""
                 is_news = answers[name] != old_answers.get(name, answers[name])
             is_marked = grade.manual_score is not None
-            grade.needs_manual_grade = (grade.needs_manual_grade or is_news) if is_marked else needs_a_look
+            grade.needs_manual_grade = (
+                (grade.needs_manual_grade or is_news) if is_marked else needs_a_look
+            )
         for name, comment in self._rows(Comment, submission):
             comment.auto_comment = "No response." if answers.get(name) == "" else None
         self._book.db.commit()

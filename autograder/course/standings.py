@@ -99,7 +99,10 @@ def _complete(course: Course, standing: Standing, grades: list[Any]) -> None:
         standing.status = NOT_GRADED
         standing.attention.append("Not graded in its present form: run `scenelab course grade`.")
     elif grades and result:
-        standing.report, standing.answers = Report.model_validate(result["report"]), result["answers"]
+        standing.report, standing.answers = (
+            Report.model_validate(result["report"]),
+            result["answers"],
+        )
         _add_marks(standing, standing.report, grades)
     else:
         standing.attention.append("No submission.")

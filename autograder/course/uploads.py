@@ -42,7 +42,9 @@ def is_clutter(path: str) -> bool:
     """What operating systems and tools leave in folders."""
     names = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "site-packages")
     parts = [part for part in path.split("/") if part not in (".", "..")]
-    return any(part in names or part.startswith(".") or part.endswith(".egg-info") for part in parts)
+    return any(
+        part in names or part.startswith(".") or part.endswith(".egg-info") for part in parts
+    )
 
 
 def files_in(archive: zipfile.ZipFile) -> Iterator[File]:
@@ -116,7 +118,9 @@ def _from_names(files: list[File]) -> tuple[dict[str, Upload], list[str]]:
     uploads: dict[str, Upload] = {}
     for first in sorted(groups):
         name = re.sub(r"(?i)\.zip$", "", first)
-        kept = (c if unicodedata.category(c)[0] in "LMN" or c in "._" else "-" for c in name.lower())
+        kept = (
+            c if unicodedata.category(c)[0] in "LMN" or c in "._" else "-" for c in name.lower()
+        )
         student = base = re.sub("-+", "-", "".join(kept))[:50].strip("-.") or "student"
         count = 1
         while student in uploads:

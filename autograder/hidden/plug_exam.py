@@ -58,7 +58,9 @@ class PlugExam:
 
         def compute() -> np.ndarray:
             rng = random_numbers(self._exam.seed, "plug descriptors")
-            return np.array([[sample(*v, rng) for v in zip(*p, strict=True)] for p in self._parts()])
+            return np.array(
+                [[sample(*v, rng) for v in zip(*p, strict=True)] for p in self._parts()]
+            )
 
         return self._once("descriptors", compute)
 

@@ -76,7 +76,9 @@ def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
     exam.record(accuracy)
     if not exam.earns_full_marks(accuracy):
         # The student's own words may suit their SIFT settings better; the better result counts.
-        own = student.borrow("vocabulary", probes.call, "build_vocabulary", data.train_paths, exam.WORDS)
+        own = student.borrow(
+            "vocabulary", probes.call, "build_vocabulary", data.train_paths, exam.WORDS
+        )
         try:
             words = as_array(own, (exam.WORDS, 128))
         except CheckFailed:

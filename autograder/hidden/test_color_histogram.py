@@ -12,7 +12,9 @@ def test_any_number_of_bins(student: Student, rng: Generator) -> None:
         # Clear of the borders between parts, where rounding may go either way.
         image = (rng.integers(bins, size=(23, 31, 3)) + rng.uniform(0.1, 0.9, (23, 31, 3))) / bins
         expect(
-            np.allclose(histogram(student, image, bins), reference.color_histogram(image, bins), 0, 1e-5),
+            np.allclose(
+                histogram(student, image, bins), reference.color_histogram(image, bins), 0, 1e-5
+            ),
             f"For a random image and bins={bins}, your histogram is off.",
             "Is `bins` used throughout? As uint8, an entry's number wraps around past 255.",
         )

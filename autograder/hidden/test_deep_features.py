@@ -15,7 +15,7 @@ def test_many_images_keep_their_order(
     rows = describe(student, save_images, colours, (30, 50), side=48, batch_size=4)["rows"]
     expect(
         np.allclose(rows, quadrant_rows((colours - IMAGENET_MEAN) / IMAGENET_STD), atol=0.04),
-        "For 13 images in batches of 4, row i is not the network's output for image i, at unit length.",
+        "For 13 images in batches of 4, row i is not image i's output, at unit length.",
         "Keep the order, and scale each row by itself.",
     )
 

@@ -16,7 +16,9 @@ def test_root_sift_of_any_type(student: Student, rng: Generator) -> None:
     for kind in (np.uint8, np.float32):
         rows = rng.integers(0, 256, (128, 128)).astype(kind)
         expect(
-            np.allclose(as_array(student.root_sift(rows), rows.shape), reference.root_sift(rows), 0, 1e-3),
+            np.allclose(
+                as_array(student.root_sift(rows), rows.shape), reference.root_sift(rows), 0, 1e-3
+            ),
             f"For 128 random {kind.__name__} descriptors, your RootSIFT is off.",
             "Divide each row, not each column, by its sum.",
         )
@@ -35,7 +37,10 @@ def test_axes_of_a_tilted_cloud(student: Student, rng: Generator) -> None:
 
 def test_overlapping_gaussians(student: Student, rng: Generator) -> None:
     for distance, hint in (
-        (1, "Each point is shared among the Gaussians by its posteriors, which include the priors."),
+        (
+            1,
+            "Each point is shared among the Gaussians by its posteriors, which include the priors.",
+        ),
         (60, "Far from every Gaussian, densities underflow: work with their logarithms."),
     ):
         mixture = rng.dirichlet(np.full(4, 3)), rng.normal(size=(4, 3)), rng.uniform(0.5, 3, (4, 3))
@@ -57,10 +62,14 @@ def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
         return ((rows - mean) @ axes).astype(np.float32).reshape(len(samples), -1, DIMENSIONS)
 
     def fit() -> np.ndarray:
-        return np.column_stack(fit_mixture(points[: len(points) // 2, ::4].reshape(-1, DIMENSIONS), GAUSSIANS))
+        return np.column_stack(
+            fit_mixture(points[: len(points) // 2, ::4].reshape(-1, DIMENSIONS), GAUSSIANS)
+        )
 
     points = exam.once("reduced", reduce)
     priors, means, variances = np.hsplit(exam.once("mixture", fit), [1, 1 + DIMENSIONS])
     images = [[image] for image in points]
-    result = student.probe(probes.call_each, "fisher_vector", images, priors[:, 0], means, variances)
+    result = student.probe(
+        probes.call_each, "fisher_vector", images, priors[:, 0], means, variances
+    )
     exam.record_features(as_array(result, (len(points), 2 * means.size)))

@@ -23,7 +23,9 @@ def test_the_winner_can_stand_anywhere(student: Student, rng: Generator) -> None
     for best in range(3):
         errors = {f"kind {i}": (0.1, 0.5) if i == best else (0.7, 0.1) for i in range(3)}
         name, accuracy, _ = selection(student, rng, errors)
-        hint = "Take the highest mean from cross-validation, and report that candidate's test score."
+        hint = (
+            "Take the highest mean from cross-validation, and report that candidate's test score."
+        )
         expect(name == f"kind {best}", "You did not choose the best candidate.", hint)
         expect_close(accuracy, 0.5, "You chose the best candidate, and misreported it.", hint)
 

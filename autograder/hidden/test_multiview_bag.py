@@ -29,7 +29,10 @@ def test_any_number_of_views_and_words(student: Student, rng: Generator) -> None
         chosen = [rng.integers(1, 28, rng.integers(1, 25)) for _ in range(count)]
         expect_counts(
             student,
-            [(words[view] + rng.uniform(0, 3, (len(view), 128))).astype(np.uint8) for view in chosen],
+            [
+                (words[view] + rng.uniform(0, 3, (len(view), 128))).astype(np.uint8)
+                for view in chosen
+            ],
             words,
             np.bincount(np.concatenate(chosen), minlength=30),
             f"There are {count} views of uint8 descriptors, and 30 words.",
@@ -43,4 +46,6 @@ def test_accuracy_on_hidden_plugs(student: Student, exam: Exam) -> None:
     result = student.probe(probes.call_each, "bag_of_views", parts, plugs.vocabulary())
     train, test = plugs.split(as_array(result, (len(parts), exam.WORDS)))
     mean, spread = train.mean(axis=0), train.std(axis=0) + 1e-9  # alike for every normalisation
-    plugs.record(linear_predictions((train - mean) / spread, plugs.train_labels, (test - mean) / spread))
+    plugs.record(
+        linear_predictions((train - mean) / spread, plugs.train_labels, (test - mean) / spread)
+    )

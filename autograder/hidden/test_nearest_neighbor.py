@@ -63,5 +63,7 @@ def test_one_test_row_that_is_a_training_row(student: Student, rng: Generator) -
 
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
     data, (train, test) = exam.small, exam.bags()
-    result = student.nearest_neighbor_classify(train, data.train_labels, test, metric="cityblock", k=5)
+    result = student.nearest_neighbor_classify(
+        train, data.train_labels, test, metric="cityblock", k=5
+    )
     exam.record(data.accuracy(as_labels(result, len(test), data.train_labels)))

@@ -9,13 +9,15 @@ from scenelab.checks.student import Student
 
 def test_ranks_random_shapes(student: Student, rng: Generator) -> None:
     for count in (5, 30):
-        queries, gallery = (rng.normal(size=(n, 8)) * rng.uniform(0.1, 9, (n, 1)) for n in (count, 30))
+        queries, gallery = (
+            rng.normal(size=(n, 8)) * rng.uniform(0.1, 9, (n, 1)) for n in (count, 30)
+        )
         ranking = as_array(student.rank_shapes(queries, gallery), (count, 30)).astype(int)
         expect((np.sort(ranking) == np.arange(30)).all(), "A row does not hold every index once.")
         distances = np.take_along_axis(cdist(queries, gallery, "cosine"), ranking, axis=1)
         expect(
             (np.diff(distances) > -1e-4).all(),
-            "For random descriptors of many lengths, your rows are not sorted by cosine similarity.",
+            "For descriptors of many lengths, your rows are not sorted by cosine similarity.",
             "Row i belongs to query i; scale each gallery shape by its own length.",
         )
 

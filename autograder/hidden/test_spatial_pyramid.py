@@ -30,6 +30,8 @@ def test_sides_that_do_not_divide(student: Student) -> None:
 
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
     words = exam.vocabulary()[:100]
-    images = [[at, nearest_words(rows, words)] for rows, at in zip(*exam.sift_samples(), strict=True)]
+    images = [
+        [at, nearest_words(rows, words)] for rows, at in zip(*exam.sift_samples(), strict=True)
+    ]
     result = student.probe(probes.call_each, "spatial_pyramid", images, (256, 256), len(words), 1)
     exam.record_features(np.sqrt(abs(as_array(result, (len(images), 5 * len(words))))))

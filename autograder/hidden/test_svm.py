@@ -53,7 +53,7 @@ def test_one_linear_machine_per_class(student: Student, rng: Generator) -> None:
     runs = [name for name, _ in groupby(answers)]
     expect(
         len(runs) == len(set(runs)) and np.sum(answers[::20] == labels[::30]) < 10,
-        "On classes laid out in a row, your labels are ones that one-vs-all linear SVMs cannot give.",
+        "On classes in a row, your labels are ones that one-vs-all linear SVMs cannot give.",
         "SVC is non-linear by default, and compares classes in pairs when given many at once.",
     )
 

@@ -13,7 +13,11 @@ def test_tall_wide_and_odd_images(
     student: Student, save_images: ImageWriter, rng: Generator
 ) -> None:
     square, _ = blocks(rng)
-    margins = {"tall": ((71, 72), (0, 0)), "wide": ((0, 0), (45, 44)), "nearly square": ((0, 1), (0, 0))}
+    margins = {
+        "tall": ((71, 72), (0, 0)),
+        "wide": ((0, 0), (45, 44)),
+        "nearly square": ((0, 1), (0, 0)),
+    }
     framed = [np.pad(square, margin, constant_values=1) for margin in margins.values()]
     bare, *rows = tiny_images(student, save_images(square, *framed))
     for shape, row in zip(margins, rows, strict=True):
@@ -24,11 +28,15 @@ def test_tall_wide_and_odd_images(
         )
 
 
-def test_keeps_all_of_the_square(student: Student, save_images: ImageWriter, rng: Generator) -> None:
+def test_keeps_all_of_the_square(
+    student: Student, save_images: ImageWriter, rng: Generator
+) -> None:
     sides = (16, 48, 320)
     details = [rng.uniform(0.2, 0.8, (8, 8)) for _ in sides]
     pairs = list(zip(details, sides, strict=True))
-    rows = tiny_images(student, save_images(*(np.kron(d, np.ones((s // 8,) * 2)) for d, s in pairs)))
+    rows = tiny_images(
+        student, save_images(*(np.kron(d, np.ones((s // 8,) * 2)) for d, s in pairs))
+    )
     for row, (detail, side) in zip(rows, pairs, strict=True):
         expect(
             correlation(row, np.kron(detail, np.ones((2, 2)))) > 0.7,

@@ -17,7 +17,7 @@ def test_each_step_is_sound(student: Student, rng: Generator) -> None:
         run = train(student, objects(rng), *epochs)
         expect(
             run.steps and run.training[run.learned].all(),
-            f"With {list(epochs)} epochs, the classifier learned in evaluation mode, without dropout.",
+            f"With {list(epochs)} epochs, the classifier learned in eval mode, without dropout.",
             "Go back to training mode at the start of every epoch.",
         )
         expect(
@@ -60,4 +60,6 @@ def test_accuracy_on_hidden_plugs(student: Student, exam: Exam) -> None:
     labels = np.array([KINDS.index(label) for label in plugs.train_labels])
     weights = (len(labels) / len(KINDS) / np.bincount(labels)).tolist()
     seen = observe(student, "train_mvcnn", known, labels, weights, [30, 1], unknown)
-    plugs.record(np.array(KINDS)[as_array(seen["scores"], (len(unknown), len(KINDS))).argmax(axis=1)])
+    plugs.record(
+        np.array(KINDS)[as_array(seen["scores"], (len(unknown), len(KINDS))).argmax(axis=1)]
+    )

@@ -73,7 +73,7 @@ def get_bags_of_sifts(image_paths: Sequence[str], vocabulary: np.ndarray) -> np.
     def describe(path: str) -> np.ndarray:
         words = nearest_words(sift_grid(path, SIFT_STEP, SIFT_SIZE).descriptors, vocabulary)
         counts = np.bincount(words, minlength=len(vocabulary))
-        return np.sqrt(counts / max(counts.sum(), 1))
+        return np.sqrt(counts / max(len(words), 1))
 
     return np.array(map_threads(describe, image_paths))
     ### END SOLUTION

@@ -106,7 +106,7 @@ def bag_of_views(views: Sequence[np.ndarray], vocabulary: np.ndarray) -> np.ndar
     """
     ### BEGIN SOLUTION
     tally = np.bincount(nearest_words(np.concatenate(views), vocabulary), minlength=len(vocabulary))
-    return np.sqrt(tally / max(tally.sum(), 1))
+    return np.sqrt(tally / np.maximum(tally.sum(), 1))
     ### END SOLUTION
 
 

@@ -16,7 +16,9 @@ from scenelab.errors import ScenelabError
 def compiled_kernels() -> Path:
     """A Numba cache folder, written by trusted code only."""
     # Numba trusts a cached kernel while its source file keeps its path, size and time.
-    sources = [path for path in sorted(STUDENT_SIDE[0].glob("*.py")) if b"numba" in path.read_bytes()]
+    sources = [
+        path for path in sorted(STUDENT_SIDE[0].glob("*.py")) if b"numba" in path.read_bytes()
+    ]
     stamps = [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in sources]
     folder = private_cache() / "kernels" / digest(stamps, version("numba"), sys.version)
     if not folder.is_dir():
@@ -29,7 +31,11 @@ def compiled_kernels() -> Path:
 def _compile_into(folder: Path) -> None:
     result = subprocess.run(
         [sys.executable, "-P", "-m", "scenelab.warm_up"],
-        env={**os.environ, "NUMBA_CACHE_DIR": str(folder), "PYTHONPATH": str(STUDENT_SIDE[0].parent)},
+        env={
+            **os.environ,
+            "NUMBA_CACHE_DIR": str(folder),
+            "PYTHONPATH": str(STUDENT_SIDE[0].parent),
+        },
         capture_output=True,
         text=True,
         check=False,

@@ -69,7 +69,14 @@ class Worker:
             "preload": ["torch"] * confinement.preload_torch if self._sandboxed else None,
         }
         self._process = subprocess.Popen(
-            [*prefix, sys.executable, "-BPsu", "-m", bubblewrap.WORKER_PACKAGE, json.dumps(options)],
+            [
+                *prefix,
+                sys.executable,
+                "-BPsu",
+                "-m",
+                bubblewrap.WORKER_PACKAGE,
+                json.dumps(options),
+            ],
             env=self._environment(scratch, programs),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -136,7 +143,7 @@ class Worker:
         return max(0, len(self._meter.processes()) - self._own_processes)
 
     def ask(self, request: Any, seconds: float) -> Any:
-        """The reply to a request. After a `StudentFault` from here, the worker is of no more use."""
+        """The reply to a request. After a `StudentFault` from here, the worker is spent."""
         return self._exchange(wire.encode(request), seconds)
 
     def _exchange(self, request: bytes, seconds: float) -> Any:
@@ -176,7 +183,9 @@ class Worker:
     def _enforce_limits(self, processes: list[Any]) -> None:
         limits = self._limits
         if self._output_bytes > limits.output_mb * MB:
-            raise StudentFault("error", f"Your code printed over {limits.output_mb:g} MB of output.")
+            raise StudentFault(
+                "error", f"Your code printed over {limits.output_mb:g} MB of output."
+            )
         if len(processes) > limits.processes:
             raise StudentFault("error", f"Your code started over {limits.processes} processes.")
         if self._meter.uses_more_memory_than(limits.memory_mb * MB, processes):

@@ -79,7 +79,8 @@ class RemoteStudent(Student):
             worker = self._worker_for_turn()
             request = {"module": probe.__module__, "probe": probe.__name__}
             request |= replace_paths(
-                {"args": args, "kwargs": kwargs}, lambda path: str(worker.inputs / self._share(path))
+                {"args": args, "kwargs": kwargs},
+                lambda path: str(worker.inputs / self._share(path)),
             )
             reply = worker.ask(request, limit - self._seconds_used[turn])
             self._seconds_used[turn] += worker.seconds_used
@@ -159,14 +160,18 @@ class RemoteStudent(Student):
     def _fault_in(self, reply: Any) -> StudentFault:
         """The fault that a worker reports. Its words are the student's, so none is trusted."""
         try:
-            kind, text, file, line = (reply["error"][key] for key in ("kind", "text", "file", "line"))
+            kind, text, file, line = (
+                reply["error"][key] for key in ("kind", "text", "file", "line")
+            )
             text = "".join(c if c.isprintable() or c == "\n" else " " for c in text[:MAX_TEXT])
             if kind != "BadReturn" and not issubclass(getattr(builtins, kind), BaseException):
                 raise TypeError
             if file not in self._file_names or not (line.isdecimal() and len(line) < 6):
                 file = line = ""
         except (TypeError, KeyError, IndexError, AttributeError) as error:
-            raise StudentFault("error", "Your code wrote to the grader's own connection.") from error
+            raise StudentFault(
+                "error", "Your code wrote to the grader's own connection."
+            ) from error
         for library in _PROMISED_LIBRARIES:
             if text == f"No module named {library!r}" and find_spec(library) is None:
                 raise ScenelabError(f"The submission uses {library}; install it for the grader.")

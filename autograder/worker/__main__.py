@@ -42,7 +42,9 @@ def _clear(folder: Path) -> None:
             path.unlink()
 
 
-def main(submission: str, scratch: str, kernels: str, limits: Any, preload: list[str] | None) -> None:
+def main(
+    submission: str, scratch: str, kernels: str, limits: Any, preload: list[str] | None
+) -> None:
     """`preload` is None outside bubblewrap, where a worker serves one task only."""
     # Keep the grader's pipes away from print() and input().
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")

@@ -88,7 +88,9 @@ def as_labels(result: Any, count: int, train_labels: Sequence[str]) -> np.ndarra
         got = f"{len(array)} labels" if array.ndim == 1 else f"an array of shape {array.shape}"
         hint = "Return a flat list with exactly one label for each test row."
         if array.shape == (rows,):
-            hint = "That is one for each training row. Is a (train, test) matrix read the wrong way?"
+            hint = (
+                "That is one for each training row. Is a (train, test) matrix read the wrong way?"
+            )
         elif array.ndim == 1 and len(array) > count:
             hint = "Do tied or positive scores add extra labels, or is a size hard-coded?"
         fail(f"Given {rows} training rows and {count} test rows, you returned {got}.", hint)
@@ -117,7 +119,7 @@ def expect_inputs_unchanged(student: Student, function: str, *args: Any, **kwarg
     changed = as_array(changed, (len(args),))
     expect(
         not changed.any(),
-        f"{function} changed its argument number {changed.argmax() + 1}, which the caller still needs.",
+        f"{function} changed its argument number {changed.argmax() + 1}, which the caller needs.",
         "In-place operations such as `x -= m`, `x /= s` and `x.sort()` do that; work on a copy.",
     )
 

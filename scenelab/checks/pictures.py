@@ -43,7 +43,7 @@ def rough_stripes(rng: np.random.Generator, height: int, width: int, degrees: fl
 
 
 def screenshot(mask: np.ndarray, grey: float) -> np.ndarray:
-    """A flat object, outlined in black, before a gradient with two buttons in its top right corner."""
+    """A flat object, outlined in black, before a gradient with two buttons at its top right."""
     image = np.tile(np.linspace(0.85, 0.6, len(mask))[:, None, None], (1, mask.shape[1], 3))
     image[4:14, -14:-4] = image[4:14, -34:-24] = 0.1
     inside = np.array(Image.fromarray(mask).convert("L").filter(ImageFilter.MinFilter(5))) > 0

@@ -81,7 +81,10 @@ class _Plugin:
                 title += f" ({item.callspec.id})"
             task_id = item.path.stem.removeprefix("test_")
             self.outcomes[item] = Outcome(
-                task_id, title, item.path.parent == PUBLIC_CHECKS, ACCURACY_FIXTURE in item.fixturenames
+                task_id,
+                title,
+                item.path.parent == PUBLIC_CHECKS,
+                ACCURACY_FIXTURE in item.fixturenames,
             )
 
     @pytest.hookimpl(tryfirst=True)

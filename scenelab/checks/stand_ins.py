@@ -36,7 +36,7 @@ class _Backbone(nn.Module):
 
 
 class _Classifier(nn.Module):
-    """Logs each row as: call, object, predicted class, training mode, learned from, old gradient."""
+    """Logs each row: call, object, predicted class, training mode, learned from, old gradient."""
 
     def __init__(self, size: int, classes: int) -> None:
         super().__init__()

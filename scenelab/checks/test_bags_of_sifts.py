@@ -56,7 +56,9 @@ def test_each_image_stands_alone(student: Student, save_images: ImageWriter) -> 
 def test_small_and_featureless_images(
     student: Student, save_images: ImageWriter, rng: Generator
 ) -> None:
-    bags(student, save_images(blotches(rng, 48, 48), np.full((80, 60), 0.5), blotches(rng, 49, 130)))
+    bags(
+        student, save_images(blotches(rng, 48, 48), np.full((80, 60), 0.5), blotches(rng, 49, 130))
+    )
 
 
 def test_same_sift_size_as_the_vocabulary(
@@ -74,4 +76,6 @@ def test_same_sift_size_as_the_vocabulary(
 
 
 def test_leaves_the_vocabulary_unchanged(student: Student, save_images: ImageWriter) -> None:
-    expect_inputs_unchanged(student, "get_bags_of_sifts", save_images(stripes(60, 60)), STRIPE_WORDS)
+    expect_inputs_unchanged(
+        student, "get_bags_of_sifts", save_images(stripes(60, 60)), STRIPE_WORDS
+    )

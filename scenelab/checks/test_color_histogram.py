@@ -23,7 +23,12 @@ def test_a_worked_example(student: Student) -> None:
 
 
 def test_range_is_0_to_1(student: Student) -> None:
-    for colour, entry in (([0, 0, 0], 0), ([1, 1, 1], 63), ([0.3, 0.3, 1], 23), ([0.2, 0.7, 0.8], 11)):
+    for colour, entry in (
+        ([0, 0, 0], 0),
+        ([1, 1, 1], 63),
+        ([0.3, 0.3, 1], 23),
+        ([0.2, 0.7, 0.8], 11),
+    ):
         found = np.flatnonzero(histogram(student, [[colour] * 2], 4)).tolist()
         expect(
             found == [entry],

@@ -56,14 +56,18 @@ def test_energy_in_each_cell(student: Student) -> None:
         f"Filter 0 is all ones, and the image's cells are 5 + {cells.astype(int).tolist()}.",
         likely_cause(got[:16], suspects, "Go filter by filter, and do not normalise."),
     )
-    expect_close(got[1::16], 6 * np.arange(1, 33), "These are cell 1 of filters 1, 2, 3, ... times ones.")
+    expect_close(
+        got[1::16], 6 * np.arange(1, 33), "These are cell 1 of filters 1, 2, 3, ... times ones."
+    )
 
 
 def test_energy_of_a_wave(student: Student) -> None:
     filters = np.zeros((32, 16, 16))
     filters[:, 0, 3] = 1
     expect_close(
-        energies(student, np.tile(np.cos(2 * np.pi * 3 * np.arange(16) / 16), (16, 1)), filters)[:4],
+        energies(student, np.tile(np.cos(2 * np.pi * 3 * np.arange(16) / 16), (16, 1)), filters)[
+            :4
+        ],
         [0.5] * 4,
         "A filter passes one of a cosine's two frequencies, so its response is a complex wave.",
         "Take the absolute value of the complex response, not of its real part.",
@@ -71,7 +75,10 @@ def test_energy_of_a_wave(student: Student) -> None:
 
 
 def test_appending(student: Student) -> None:
-    histograms, gists = np.array([[0.5, 0.5], [1, 0], [0, 1]]), np.array([[10.0, 30], [1, 1], [0, 0]])
+    histograms, gists = (
+        np.array([[0.5, 0.5], [1, 0], [0, 1]]),
+        np.array([[10.0, 30], [1, 1], [0, 0]]),
+    )
     expect_close(
         as_array(student.append_gist(histograms, gists, 0.2), (3, 4)),
         [[0.4, 0.4, 0.05, 0.15], [0.8, 0, 0.1, 0.1], [0, 0.8, 0, 0]],

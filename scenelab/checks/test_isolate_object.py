@@ -18,7 +18,9 @@ def as_mask(result: object, shape: tuple[int, ...]) -> np.ndarray:
     return mask > 0
 
 
-def expect_finds(student: Student, image: np.ndarray, truth: np.ndarray, what: str, hint: str) -> None:
+def expect_finds(
+    student: Student, image: np.ndarray, truth: np.ndarray, what: str, hint: str
+) -> None:
     mask = as_mask(student.isolate_object(image), truth.shape)
     if overlap(~mask, truth) > 0.8:
         hint = "It is inside out: True belongs on the object."
@@ -34,7 +36,11 @@ def expect_finds(student: Student, image: np.ndarray, truth: np.ndarray, what: s
 def test_dark_and_light_objects(student: Student) -> None:
     truth = box(40, 50, 90, 100)
     hint = "Fill the contour. Canny's thresholds are on the image's own scale: 0-255 in OpenCV."
-    for grey, what in ((0.3, "a dark box"), (1.0, "a white box"), (0.72, "a box in the background's grey")):
+    for grey, what in (
+        (0.3, "a dark box"),
+        (1.0, "a white box"),
+        (0.72, "a box in the background's grey"),
+    ):
         expect_finds(student, screenshot(truth, grey), truth, what, hint)
 
 

@@ -83,7 +83,7 @@ def expect_mean_and_spread(student: Student, rng: Generator, sizes: list[int], f
 
 
 def selection(student: Student, rng: Generator, errors: dict[str, tuple[float, float]]) -> Any:
-    """The choice, its accuracy and the classifier's calls, given each candidate's two error rates."""
+    """The choice, its accuracy and the classifier's calls, given each candidate's error rates."""
     train, test = np.repeat([0, 1, 2], 20), np.repeat([0, 1, 2], 10)
     candidates = {
         name: (rows(rng, train, seen, 1000 * i), rows(rng, test, unseen, 1000 * i + 500))

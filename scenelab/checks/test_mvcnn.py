@@ -8,7 +8,12 @@ from scenelab.checks.student import Student
 
 
 def run(
-    student: Student, rng: Generator, objects: int = 3, views: int = 4, size: int = 6, classes: int = 5
+    student: Student,
+    rng: Generator,
+    objects: int = 3,
+    views: int = 4,
+    size: int = 6,
+    classes: int = 5,
 ) -> dict[str, Any]:
     """What the probe saw, and under "expected" the right descriptors."""
     images, weights = rng.normal(size=(objects, views, 3, 2, 4)), rng.normal(0, 0.3, (24, size))

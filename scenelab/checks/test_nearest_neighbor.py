@@ -9,7 +9,12 @@ from scenelab.checks.student import Student
 
 
 def classify(
-    student: Student, train: Any, labels: Sequence[str], test: Any, metric: str = "euclidean", k: int = 1
+    student: Student,
+    train: Any,
+    labels: Sequence[str],
+    test: Any,
+    metric: str = "euclidean",
+    k: int = 1,
 ) -> list[str]:
     train, test = np.array(train, float), np.array(test, float)
     result = student.nearest_neighbor_classify(train, labels, test, metric=metric, k=k)
@@ -24,7 +29,7 @@ def test_takes_the_nearest_label(student: Student) -> None:
     train, labels = [[0, 0], [10, 0], [20, 0]], ["left", "middle", "right"]
     test, expected = [[11, 0], [19, 0], [1, 0]], ["middle", "right", "left"]
     got = classify(student, train, labels, test)
-    hints = {
+    hints: dict[tuple[str, ...], str] = {
         ("right", "left", "middle"): "Distances are probably (train, test) while you take argmin "
         "along axis 1.",
         ("left", "left", "right"): "Those are the farthest: take the smallest distance.",

@@ -18,7 +18,9 @@ def test_ranks_by_cosine(student: Student) -> None:
 
 
 def test_average_precision(student: Student) -> None:
-    got = as_array(student.mean_average_precision(np.array([[2, 0, 3, 1]]), ["a"], list("bbaa")), ())
+    got = as_array(
+        student.mean_average_precision(np.array([[2, 0, 3, 1]]), ["a"], list("bbaa")), ()
+    )
     suspects = {
         "Average over the hits, not over the whole gallery.": (1 + 2 / 3) / 4,
         "Take the precision at the hits only.": (1 + 1 / 2 + 2 / 3 + 1 / 2) / 4,

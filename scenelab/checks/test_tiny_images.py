@@ -71,7 +71,8 @@ def test_each_image_stands_alone(
 ) -> None:
     paths = save_images(*(blotches(rng, 50, 50, 10) for _ in range(5)))
     expect(
-        relative_difference(tiny_images(student, paths)[0], tiny_images(student, paths[:2])[0]) < 0.01,
+        relative_difference(tiny_images(student, paths)[0], tiny_images(student, paths[:2])[0])
+        < 0.01,
         "An image's row changed when other images were left out of the list.",
         "Normalise each row by itself (axis=1), not across the batch.",
     )

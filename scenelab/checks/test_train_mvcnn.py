@@ -50,7 +50,7 @@ def expect_weighted(student: Student, epochs: list[int]) -> None:
         seen = observe(student, "train_mvcnn", np.zeros((64, 2, 2)), labels, weights, epochs)
         expect(
             as_array(seen["scores"], (64, 2))[0].argmax() == heavier,
-            f"Of identical objects, 48 are of class 0 and 16 of class 1. With the weights {weights} "
+            f"Of identical objects, 48 are of class 0 and 16 of class 1. With weights {weights} "
             f"class {heavier} weighs more, but after {epochs} epochs your model prefers the other.",
             "Give class_weights to the loss, in both stages.",
         )
@@ -60,7 +60,9 @@ def test_embed_objects(student: Student, rng: Generator) -> None:
     seen = observe(student, "embed_objects", rng.normal(size=(11, 3, 4)), 4)
     rows = as_array(seen["rows"], (11, 5), "For 11 objects")
     sizes, training, gradients = np.reshape(seen["embedded"], (-1, 3)).T
-    expect(not training.any(), "embed_objects ran the model in training mode.", "Call model.eval().")
+    expect(
+        not training.any(), "embed_objects ran the model in training mode.", "Call model.eval()."
+    )
     expect(not gradients.any(), "embed_objects recorded gradients.", "Use torch.no_grad().")
     expect((sizes <= 4).all(), f"With batch_size=4, you embedded batches of {sizes.tolist()}.")
     expect(np.allclose(rows, seen["expected"], atol=1e-3), "Row i is not model.embed of object i.")
@@ -127,8 +129,8 @@ def test_resumes_from_a_checkpoint(student: Student, rng: Generator) -> None:
     )
     expect(
         np.allclose(second.seen["scores"], third.seen["scores"], atol=1e-6),
-        "A new model that resumed from a finished checkpoint does not give the trained one's scores.",
-        "Save after every epoch of stage 2, and load the weights into the model that you are given.",
+        "A new model, resumed from a finished checkpoint, does not give the trained one's scores.",
+        "Save after every epoch of stage 2, and load the weights into the model you are given.",
     )
     expect(
         not np.isin(second.number[second.learned], first.held_out).any(),

@@ -1,4 +1,4 @@
-"""Probes of PyTorch code, on tiny stand-in networks. Like all probes, they observe and never judge."""
+"""Probes of PyTorch code, on tiny stand-in networks. They observe, and never judge."""
 
 import tempfile
 from pathlib import Path
@@ -91,8 +91,11 @@ def train_mvcnn(
     return seen | {"scores": model.cpu().eval()(asked)}
 
 
-def resumed_training(code: Any, *data: Any, runs: list[list[int]]) -> dict[str, Any]:
+def resumed_training(
+    code: Any, features: np.ndarray, labels: Any, weights: Any, runs: list[list[int]]
+) -> dict[str, Any]:
     """Train a new model for each of `runs`, all with one checkpoint."""
     with tempfile.TemporaryDirectory() as folder:
         file = str(Path(folder, "checkpoint.pt"))
+        data = features, labels, weights
         return {"runs": [train_mvcnn(code, *data, epochs, checkpoint=file) for epochs in runs]}

@@ -20,7 +20,9 @@ _TEST_ROWS = 500  # in memory at a time
 class FisherEncoder:
     """A PCA and a mixture, fitted to training images."""
 
-    def __init__(self, code: Any, paths: Sequence[str], gaussians: int = 128, step: int = 5) -> None:
+    def __init__(
+        self, code: Any, paths: Sequence[str], gaussians: int = 128, step: int = 5
+    ) -> None:
         self._root_sift, self._fisher_vector, self._step = code.root_sift, code.fisher_vector, step
         rows = sample_descriptors(lambda path: np.hstack(self._sift(path, 12)), paths, 150_000)
         places, descriptors = rows[:, :2], rows[:, 2:]

@@ -16,7 +16,11 @@ _VOCABULARY_OBJECTS = 200
 
 
 def object_bags(
-    code: Any, data: Dataset, detector: Detector = dense_sift, words: int = 200, views: int | None = None
+    code: Any,
+    data: Dataset,
+    detector: Detector = dense_sift,
+    words: int = 200,
+    views: int | None = None,
 ) -> list[np.ndarray]:
     """The training and the test objects' histograms, from their first `views` views or from all."""
     isolate_object, on_object, bag_of_views = code.isolate_object, code.on_object, code.bag_of_views

@@ -17,7 +17,7 @@ GIST_SIDE, GIST_WEIGHT = 96, 0.2
 
 
 def fine_vocabulary(paths: Sequence[str], size: int = WORDS) -> np.ndarray:
-    """Words for the grid that `pyramids` uses. The second half mirrors the first; `size` is even."""
+    """Words for the grid of `pyramids`. The second half mirrors the first; `size` is even."""
     samples = sample_descriptors(lambda path: sift_grid(path, STEP, SIZE)[1], paths, 60_000)
     half = kmeans(samples, size // 2)
     return np.vstack([half, half[:, MIRRORED]])
@@ -27,7 +27,8 @@ def pyramids(
     code: Any, paths: Sequence[str], vocabulary: np.ndarray, levels: int = 2, soft: bool = False
 ) -> np.ndarray:
     """One row an image. With `levels=0` it is a plain bag; `soft` adds the kernel codebook."""
-    spatial_pyramid, kernel_codebook = code.spatial_pyramid, soft and code.kernel_codebook
+    spatial_pyramid = code.spatial_pyramid
+    kernel_codebook: Any = code.kernel_codebook if soft else None
 
     def describe(path: str) -> np.ndarray:
         points, descriptors, shape = sift_grid(path, STEP, SIZE)
@@ -44,7 +45,7 @@ def pyramids(
 
 
 def with_mirror_image(rows: np.ndarray, vocab_size: int = WORDS) -> np.ndarray:
-    """Average pyramids of `fine_vocabulary` words with those of the images mirrored left to right."""
+    """Average pyramids of `fine_vocabulary` words with those of the mirrored images."""
     order, side = np.zeros(0, int), 1
     while len(order) < rows.shape[1]:
         bins = len(order) + np.arange(side * side * vocab_size).reshape(side, side, 2, -1)

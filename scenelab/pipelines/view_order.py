@@ -17,16 +17,27 @@ from scenelab.parallel import progress_bar
 def view_order_experiment(code: Any, parts: int = 250) -> dict[str, float]:
     """Train on new plugs, all seen by the same cameras in the same order, and test on others."""
     rng = np.random.default_rng(0)
-    rig, backbone, labels = cameras("cad", rng), ViewBackbone().eval(), np.resize(list(COUNTS), parts)
-    views = (torch.from_numpy(render(*plug_mesh(kind, rng), rig, 96)) for kind in progress_bar(labels))
+    rig, backbone, labels = (
+        cameras("cad", rng),
+        ViewBackbone().eval(),
+        np.resize(list(COUNTS), parts),
+    )
+    views = (
+        torch.from_numpy(render(*plug_mesh(kind, rng), rig, 96)) for kind in progress_bar(labels)
+    )
     with torch.no_grad():
         features = torch.stack([backbone(grey[:, None].expand(-1, 3, -1, -1)) for grey in views])
     half = parts // 2
     shuffled = torch.stack([rows[rng.permutation(len(rows))] for rows in features[half:]])
-    merges = {"stacked": lambda rows: rows.flatten(1), "pooled": lambda rows: code.view_pool(rows, "max")}
+    merges = {
+        "stacked": lambda rows: rows.flatten(1),
+        "pooled": lambda rows: code.view_pool(rows, "max"),
+    }
     results = {}
     for name, merge in merges.items():
         model = RidgeClassifier().fit(merge(features[:half]).numpy(), labels[:half])
         for order, test in (("same order", features[half:]), ("shuffled", shuffled)):
-            results[f"{name}, {order}"] = mean_accuracy(labels[half:], model.predict(merge(test).numpy()))
+            results[f"{name}, {order}"] = mean_accuracy(
+                labels[half:], model.predict(merge(test).numpy())
+            )
     return results

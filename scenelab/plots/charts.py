@@ -29,7 +29,9 @@ def confusion(data: Dataset, predicted: Labels) -> None:
             axes.text(column, row, text, ha="center", va="center", color=colour, size=8)
 
 
-def accuracy_bars(data: Dataset, accuracies: Mapping[str, float], measure: str = "test accuracy") -> None:
+def accuracy_bars(
+    data: Dataset, accuracies: Mapping[str, float], measure: str = "test accuracy"
+) -> None:
     with figure(1, 1, (7.5, 0.9 + 0.32 * len(accuracies))) as (axes,):
         bars = axes.barh(list(accuracies), list(accuracies.values()), color=BLUE)
         axes.bar_label(bars, fmt="{:.1%}", padding=3)
@@ -45,9 +47,11 @@ def sweep(
     seconds: Mapping[float, float] | None = None,
     linear: float | None = None,
 ) -> None:
-    """Cross-validated (mean, spread) against a setting; perhaps also times, or a linear SVM's mean."""
+    """Cross-validated (mean, spread) against a setting; perhaps times, or a linear SVM's mean."""
     values, (means, spreads) = list(scores), np.array(list(scores.values())).T
-    with figure(1, 2 if seconds else 1, (10 if seconds else 6, 3.3), describe_name(data.name)) as axes:
+    with figure(
+        1, 2 if seconds else 1, (10 if seconds else 6, 3.3), describe_name(data.name)
+    ) as axes:
         axes[0].errorbar(values, means, spreads, marker="o", capsize=3, color=BLUE)
         axes[0].set(ylabel="cross-validated accuracy")
         axes[0].yaxis.set_major_formatter(PercentFormatter(1, 0))
@@ -67,8 +71,12 @@ def learning_curves(history: Sequence[Mapping[str, float]], head_epochs: int) ->
     labels = {"loss": "training loss", "accuracy": "validation accuracy"}
     with figure(1, 2, (10, 3)) as axes:
         for each, (key, label) in zip(axes, labels.items(), strict=True):
-            each.plot(range(1, len(history) + 1), [epoch[key] for epoch in history], ".-", color=BLUE)
-            each.axvline(head_epochs + 0.5, color=ORANGE, linestyle="--", label="fine-tuning starts")
+            each.plot(
+                range(1, len(history) + 1), [epoch[key] for epoch in history], ".-", color=BLUE
+            )
+            each.axvline(
+                head_epochs + 0.5, color=ORANGE, linestyle="--", label="fine-tuning starts"
+            )
             each.set(xlabel="epoch", ylabel=label)
         axes[1].yaxis.set_major_formatter(PercentFormatter(1, 0))
         axes[0].legend()

@@ -11,7 +11,9 @@ from scenelab.views import load_views
 
 
 def _one_of_each(data: Dataset) -> list[tuple[str, str]]:
-    return [(data.train_paths[i], data.train_labels[i]) for i in first_of_each(data.train_labels, 1)][:6]
+    return [
+        (data.train_paths[i], data.train_labels[i]) for i in first_of_each(data.train_labels, 1)
+    ][:6]
 
 
 def object_views(data: Dataset) -> None:
@@ -44,12 +46,16 @@ def masks(data: Dataset, isolate_object: Callable[[np.ndarray], Any]) -> None:
     gallery(views + kept, len(views))
 
 
-def keypoints(view: np.ndarray, mask: Any, detectors: Mapping[str, Callable[[np.ndarray], Any]]) -> None:
+def keypoints(
+    view: np.ndarray, mask: Any, detectors: Mapping[str, Callable[[np.ndarray], Any]]
+) -> None:
     """Each detector's keypoints: yellow on the object, and blue off it."""
     with figure(1, len(detectors), (4 * len(detectors), 4)) as axes:
         for each, (name, detect) in zip(axes, detectors.items(), strict=True):
             points = detect(view)[0]
             inside = np.asarray(mask, bool)[tuple(points.astype(int).T)]
-            picture(each, view, f"{name}: {inside.sum()} of {len(points)} keypoints are on the object")
+            picture(
+                each, view, f"{name}: {inside.sum()} of {len(points)} keypoints are on the object"
+            )
             colours = np.where(inside, "gold", BLUE)
             each.scatter(*points.T[::-1], s=3 if len(points) > 500 else 14, c=colours)

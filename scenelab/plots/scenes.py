@@ -31,7 +31,9 @@ def neighbours(data: Dataset, train_feats: Any, test_feats: Any) -> None:
 
     queries = first_of_each(data.test_labels, 1)
     queries = queries[:: max(1, len(queries) // 4)][:5]
-    search = NearestNeighbors(n_neighbors=min(7, len(train_feats)), metric="cosine").fit(train_feats)
+    search = NearestNeighbors(n_neighbors=min(7, len(train_feats)), metric="cosine").fit(
+        train_feats
+    )
     ranked(data, queries, search.kneighbors(np.asarray(test_feats)[queries])[1])
 
 

@@ -28,14 +28,22 @@ def sift_grid_on(path: str, step: int = 16, size: int = 6) -> None:
         whole.add_patch(Rectangle(corner, 4 * size, 4 * size, fill=False, color="red", linewidth=2))
         close_up = _patch(image, points[chosen], size)
         picture(patch, close_up, f"One patch: 4 x 4 bins of {size} pixels", extent=(0, 4, 4, 0))
-        picture(values, np.ones((4, 4)), "Its 8 gradient directions in each bin", vmin=0, extent=(0, 4, 4, 0))
+        picture(
+            values,
+            np.ones((4, 4)),
+            "Its 8 gradient directions in each bin",
+            vmin=0,
+            extent=(0, 4, 4, 0),
+        )
         for axes in (patch, values):
             axes.hlines(range(5), 0, 4, color=ORANGE, linewidth=0.8)
             axes.vlines(range(5), 0, 4, color=ORANGE, linewidth=0.8)
         lengths = 0.48 * descriptors[chosen].reshape(4, 4, 8) / max(1, descriptors[chosen].max())
         for (row, column, turn), length in np.ndenumerate(lengths):
             x, y, angle = column + 0.5, row + 0.5, turn * np.pi / 4
-            values.plot([x, x + length * np.cos(angle)], [y, y + length * np.sin(angle)], color=BLUE)
+            values.plot(
+                [x, x + length * np.cos(angle)], [y, y + length * np.sin(angle)], color=BLUE
+            )
 
 
 def word_patches(paths: Sequence[str], vocabulary: Any, size: int = 6) -> None:
@@ -46,7 +54,9 @@ def word_patches(paths: Sequence[str], vocabulary: Any, size: int = 6) -> None:
         for axes, word in zip(rows, np.linspace(0, len(vocabulary) - 1, 6, dtype=int), strict=True):
             gaps = [closest_words(grid.descriptors, [vocabulary[word]], 1)[1] for grid in grids]
             best = np.argsort([gap.min(initial=np.inf) for gap in gaps])[:12]
-            found = [_patch(load_image(paths[i]), grids[i].points[gaps[i].argmin()], size) for i in best]
+            found = [
+                _patch(load_image(paths[i]), grids[i].points[gaps[i].argmin()], size) for i in best
+            ]
             stretched = [(patch - patch.min()) / max(np.ptp(patch), 1e-3) for patch in found]
             picture(axes, np.hstack([np.pad(patch, 1, constant_values=1) for patch in stretched]))
             axes.text(-0.01, 0.5, f"word {word}", ha="right", va="center", transform=axes.transAxes)
