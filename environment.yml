@@ -45,4 +45,4 @@ dependencies:
   - ruff>=0.9
   - pip
   - pip:
-      - -e .
+      - -e .[dev]

@@ -69,6 +69,8 @@ def install_with_conda(conda: str) -> None:
     options = ["--yes", "--prefix", str(ENV), "--override-channels", "--channel", "conda-forge"]
     require(conda, "create", *options, *conda_packages())
     require(python(), "-m", "pip", "install", "--no-deps", "--editable", ".")
+    if not IS_RELEASE:  # only the browser tests need it, and conda-forge lacks its Python package
+        succeeds(python(), "-m", "pip", "install", "playwright")
     succeeds(conda, "install", *options, "vlfeat")  # optional, and only cyvlfeat needs it
 
 

@@ -85,7 +85,7 @@ def _write_notebook(origin: Path, target: Path, settings: Settings) -> None:
 
 def _student_environment() -> str:
     text = (PROJECT / "environment.yml").read_text()
-    return re.sub(r"  # (cluster|dev)\n(  - (?!pip\n).*\n)+", "", text)
+    return re.sub(r"  # (cluster|dev)\n(  - (?!pip\n).*\n)+|\[dev\]", "", text)
 
 
 def _student_project() -> str:

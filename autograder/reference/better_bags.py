@@ -141,7 +141,7 @@ def kernel_codebook(
     """Share each descriptor's one vote among its nearest words.
 
     A word at Euclidean distance d gets a share in proportion to exp(-d**power / sigma). That can
-    be too small for a float to hold, for all of a descriptor's words; the shares must stay right.
+    be too small for a float to hold, for all of a descriptor's words; the shares must be right.
 
     Parameters
     ----------

@@ -1,0 +1,31 @@
+from autograder.catalogue import solution_files
+from autograder.jobs import write_files
+from autograder.study import lay_out_workspace
+from tests.helpers import with_entries
+
+KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
+
+
+def test_a_check_fails_and_then_passes_without_a_restart(page, jupyter, tmp_path, monkeypatch):
+    from playwright.sync_api import expect
+
+    monkeypatch.setenv("SCENELAB_QUICK", "1")
+    lay_out_workspace(folder := tmp_path / "my wörk")
+    page.goto(jupyter(folder)("lab/tree/notebooks/01_tiny_images.ipynb"))
+    page.wait_for_function(f"window.jupyterapp && {KERNEL}?.status == 'idle'")
+    cell = page.locator(".jp-CodeCell", has_text='check("tiny_images")')
+
+    def run_the_check():
+        cell.locator(".cm-content").click()
+        page.keyboard.press("Control+Enter")
+
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    expect(cell).to_contain_text("Next: write get_tiny_images")
+    write_files(folder, with_entries("no_crop"))
+    run_the_check()
+    expect(cell).to_contain_text("Crop the central square")
+    write_files(folder, solution_files())
+    run_the_check()
+    expect(cell).to_contain_text("all 5 checks pass")
+    expect(cell.locator(".jp-InputPrompt")).to_have_text("[4]:")

@@ -1,0 +1,41 @@
+import pytest
+
+from autograder.jobs import write_files
+from scenelab import lesson
+from scenelab.datasets import load_dataset
+from scenelab.submission import StudentCode, code_files
+
+
+def test_edits_are_seen_at_once_even_in_helpers(tmp_path):
+    main = b"from my_helper import VALUE\ndef svm_classify(): return VALUE\n"
+    for value in (1, 2):  # same size, same second
+        write_files(tmp_path, {"student_code.py": main, "my_helper.py": b"VALUE = %d" % value})
+        assert StudentCode(tmp_path).svm_classify() == value
+
+
+def test_a_broken_module_leaves_the_others_working(tmp_path):
+    files = {
+        "student_code/__init__.py": b"from .tiny_images import *\nfrom .bag_of_words import *\n",
+        "student_code/tiny_images.py": b"def oops(",
+        "student_code/bag_of_words.py": b"def svm_classify(): return 7\n",
+    }
+    write_files(tmp_path, files)
+    assert StudentCode(tmp_path).svm_classify() == 7
+    with pytest.raises(SyntaxError):
+        StudentCode(tmp_path).get_tiny_images()
+
+
+def test_only_the_students_own_files_count(tmp_path):
+    own = ["helper.py", "student_code/a.py", "student_code/table.npy", "tools/b.py"]
+    write_files(tmp_path, dict.fromkeys([*own, "conftest.py", "scenelab/c.py", "x.jpg"], b""))
+    (tmp_path / "student_code/link.py").symlink_to(tmp_path / "conftest.py")
+    assert sorted(f.relative_to(tmp_path).as_posix() for f in code_files(tmp_path)) == own
+
+
+def test_a_checkpoint_does_not_outlive_its_code_or_settings(solved, monkeypatch):
+    monkeypatch.chdir(solved)
+    data = load_dataset("practice")
+    first = lesson.checkpoint_file(data, 1)
+    assert first == lesson.checkpoint_file(data, 1) != lesson.checkpoint_file(data, 2)
+    (solved / "student_code/mvcnn.py").write_text("")
+    assert lesson.checkpoint_file(data, 1) != first

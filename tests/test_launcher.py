@@ -1,0 +1,44 @@
+"""run.py, with a stand-in for conda. .ci/check_installs runs the real installers."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from autograder.files import PROJECT
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="The stand-in is a shell script")
+
+CONDA = """#!/bin/sh
+echo "$1" >> calls
+[ "$1" = create ] || exit 0
+mkdir -p .venv/bin
+printf '#!/bin/sh\\ncase "$*" in *cyvlfeat*) exit 1;; esac\\necho ran "$@"\\n' > .venv/bin/python
+chmod +x .venv/bin/python
+[ ! -e offline ] || { echo "no network"; exit 1; }
+"""
+
+
+def test_recovers_from_a_failed_install_and_then_starts_at_once(tmp_path):
+    for name in ("run.py", "environment.yml"):
+        shutil.copy(PROJECT / name, tmp_path)
+    (tmp_path / "autograder").mkdir()
+    (tmp_path / "micromamba").write_text(CONDA)
+    (tmp_path / "micromamba").chmod(0o755)
+
+    def launch():
+        env = {"PATH": f"{tmp_path}:{os.defpath}"}
+        command = [sys.executable, tmp_path / "run.py", "check", "svm"]
+        return subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+
+    (tmp_path / "offline").touch()
+    failed = launch()
+    assert failed.returncode and "no network" in failed.stderr and "try again" in failed.stderr
+    (tmp_path / "offline").unlink()
+    first, second = launch(), launch()
+    assert "cyvlfeat does not build here" in first.stderr
+    assert first.stdout == second.stdout == "ran -P -m scenelab check svm\n"
+    assert not second.stderr
+    assert (tmp_path / "calls").read_text().split().count("create") == 2

@@ -1,0 +1,78 @@
+"""The files that describe the project agree with one another."""
+
+import re
+import tomllib
+
+import nbformat
+import pytest
+
+from autograder import guides, reference
+from autograder.catalogue import entries
+from autograder.files import HIDDEN_CHECKS, PROJECT, REFERENCE
+from autograder.settings import Settings
+from scenelab.answers import grade_id
+from scenelab.checks.runner import PUBLIC_CHECKS, check_files
+from scenelab.tasks import NOTEBOOKS, QUESTIONS, TASK_OF_FUNCTION, TASKS
+
+PIP_NAMES = {
+    "matplotlib-base": "matplotlib",
+    "opencv": "opencv-python-headless",
+    "pytorch": "torch",
+}
+PYPROJECT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
+
+
+def test_environment_and_pyproject_agree():
+    text = (PROJECT / "environment.yml").read_text().split("dependencies:")[1]
+    specs = re.findall(r"^  - ([\w-]+)([<>]\S*|=\S*)?$", text, re.MULTILINE)
+    conda = {PIP_NAMES.get(name, name) + ("" if v.startswith("=") else v) for name, v in specs}
+    project = PYPROJECT["project"]
+    pip = set(project["dependencies"]).union(*project["optional-dependencies"].values())
+    assert conda - {"python", "pip"} == {spec for spec in pip if not spec.startswith("playwright")}
+
+
+def test_every_package_is_installed_but_student_code():
+    found = {
+        ".".join(file.parent.relative_to(PROJECT).parts)
+        for top in ("autograder", "data_scripts", "scenelab")
+        for file in (PROJECT / top).rglob("__init__.py")
+    }
+    assert set(PYPROJECT["tool"]["setuptools"]["packages"]) == found | {"autograder.project"}
+
+
+def test_required_work_is_worth_100_points():
+    assert Settings().required_points == 100
+
+
+def test_no_function_shares_a_name_with_a_module():
+    assert not set(TASK_OF_FUNCTION) & {file.stem for file in REFERENCE.glob("*.py")}
+
+
+@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+def test_task_comes_with_its_evidence(task):
+    assert all(f.is_file() for d in (PUBLIC_CHECKS, HIDDEN_CHECKS) for f in check_files(d, [task]))
+    wrong, valid = ([e for e in entries(kind) if e.task == task] for kind in ("wrong", "valid"))
+    assert len(wrong) >= 3 and len(valid) >= 2
+    assert all(entry.says for entry in wrong)
+    source = (REFERENCE / f"{task.module}.py").read_text()
+    for entry in wrong + valid:
+        compile(entry.apply(source), entry.name, "exec")
+    assert len(guides.hints(task.id)) >= 2
+    assert set(task.builds_on) <= set(list(TASKS)[: list(TASKS).index(task.id)])
+    for data in ("scenes", "practice"):
+        assert bool(Settings(data=data).pass_mark(task)) == bool(task.accuracy_share)
+    if not task.needs_torch:
+        assert all(getattr(reference, name).__doc__ for name in task.functions)
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_notebook_is_a_clean_lesson_with_its_grade_cells(name):
+    notebook = nbformat.read(PROJECT / "notebooks" / f"{name}.ipynb", 4)
+    nbformat.validate(notebook)
+    cells = notebook.cells
+    assert "**Aims.**" in cells[0].source and "**Run time.**" in cells[0].source
+    assert cells[-1].source.startswith("## References")
+    assert not any(cell.get("outputs") for cell in cells)
+    wanted = [item.id for item in (TASKS | QUESTIONS).values() if item.notebook == name]
+    assert sorted(filter(None, map(grade_id, cells))) == sorted(wanted)
+    assert all(guides.model_answer(id_).rubric for id_ in wanted if id_ in QUESTIONS)
