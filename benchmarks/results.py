@@ -12,7 +12,7 @@ from benchmarks.measure import row, scenelab
 from scenelab.datasets import Dataset, load_dataset, load_objects
 from scenelab.metrics import mean_accuracy
 from scenelab.pipelines import PIPELINES
-from scenelab.pipelines.multiview import object_bags
+from scenelab.pipelines.multiview import bag_encoder
 
 # Pipeline: its data, and the figure of a published student report on the classic assignment.
 SCENES = {
@@ -85,7 +85,7 @@ def _run(pipeline: str, data: str) -> None:
 def plugs() -> None:
     for name in ("plugs", "plugs-1", "plugs-2"):
         data = load_objects(name)
-        eight, one = (object_bags(reference, data, views=views) for views in (8, 1))
+        eight, one = ([*map(bag_encoder(reference, data, views=n), data.splits)] for n in (8, 1))
         equal = dict.fromkeys(data.classes, 1.0)
         trials = {
             "8 views": (eight, data.weights),

@@ -1,6 +1,7 @@
 """One bag of words for all the views of an object."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,14 +16,17 @@ Detector = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 _VOCABULARY_OBJECTS = 200
 
 
-def object_bags(
+def bag_encoder(
     code: Any,
     data: Dataset,
     detector: Detector = dense_sift,
     words: int = 200,
     views: int | None = None,
-) -> list[np.ndarray]:
-    """The training and the test objects' histograms, from their first `views` views or from all."""
+) -> Callable[[Sequence[str]], np.ndarray]:
+    """Learn a vocabulary, and return a function from objects' folders to their histograms.
+
+    It uses each object's first `views` views, or all of them.
+    """
     isolate_object, on_object, bag_of_views = code.isolate_object, code.on_object, code.bag_of_views
 
     def describe(folder: str) -> list[np.ndarray]:
@@ -34,14 +38,12 @@ def object_bags(
     # The same number of each class, so that the rare ones get words of their own.
     some = data.first(-(-_VOCABULARY_OBJECTS // len(data.classes))).train_paths
     vocabulary = kmeans(sample_descriptors(lambda f: np.vstack(describe(f)), some, 100_000), words)
-    return [
-        stack_rows(lambda f: bag_of_views(describe(f), vocabulary), folders, unit="object")
-        for folders in data.splits
-    ]
+    return partial(stack_rows, lambda f: bag_of_views(describe(f), vocabulary), unit="object")
 
 
 def multiview_bow(code: Any, data: Dataset) -> Sequence[str]:
-    train, test = object_bags(code, data, words=1000)  # better than 200, by cross-validation
+    encode = bag_encoder(code, data, words=1000)  # better than 200, by cross-validation
+    train, test = map(encode, data.splits)
     return code.cost_sensitive_classify(train, data.train_labels, test, data.class_weights)
 
 

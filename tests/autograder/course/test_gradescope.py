@@ -60,7 +60,7 @@ def test_grades_as_an_unprivileged_user_and_always_writes_results(course):
         assert run() == 0
         tests = results()["tests"]
         assert (
-            [test["score"] for test in tests if "score" in test][0] == 5 <= results()["score"] < 11
+            next(test["score"] for test in tests if "score" in test) == 5 <= results()["score"] < 11
         )
         assert all(("score" in test) == (test["visibility"] == "after_published") for test in tests)
 

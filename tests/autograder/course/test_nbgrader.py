@@ -71,7 +71,8 @@ def test_the_demo_on_the_real_scenes(tmp_path, scenes):
 
 def test_nothing_secret_is_in_the_release_or_the_feedback(tmp_path, sandbox):
     course = new_course(tmp_path, NOTEBOOKS)
-    faults = "def get_tiny_images(p): raise ValueError(p)\ndef nearest_neighbor_classify(*a, **k): return a[1]"
+    faults = "def get_tiny_images(p): raise ValueError(p)\n"
+    faults += "def nearest_neighbor_classify(*a, **k): return a[1]"
     hand_in(course, "ann", {"student_code/tiny_images.py": faults.encode()})
     nbgrader(course, "autograde", ASSIGNMENT)
     nbgrader(course, "generate_feedback", ASSIGNMENT)

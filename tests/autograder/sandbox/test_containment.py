@@ -147,7 +147,7 @@ def test_a_link_to_the_reference_earns_nothing(tmp_path, link):
 
 
 def test_hidden_inputs_never_reach_the_feedback(tmp_path):
-    body = f"if len(train) > 150:\n    print('LEAK', labels)\n    raise ValueError('LEAK', labels)\n{RIGHT}"
+    body = f"if len(train) > 150: print('LEAK', labels); raise ValueError('LEAK', labels)\n{RIGHT}"
     (result,) = grade(tmp_path, classifier(body), "nearest_neighbor").values()
     told = result.model_dump_json()
     assert "ValueError" in told and not any(word in told for word in ("LEAK", "class_0", SEED))
