@@ -5,7 +5,10 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
+from datetime import datetime
 from pathlib import Path
+
+import nbformat
 
 from autograder.catalogue import solution_files
 from autograder.course.batch import ClassRun
@@ -103,7 +106,13 @@ def stock_classic(folder: Path) -> None:
 
 
 def stock_whole(folder: Path) -> None:
+    """Also tells how long each notebook takes a student."""
     _against_stock(folder, NOTEBOOKS, 1)
+    for file in sorted(folder.glob("stock/autograded/*/*/*.ipynb")):
+        cells = nbformat.read(file, 4).cells
+        stamps = [stamp for cell in cells for stamp in cell.metadata.get("execution", {}).values()]
+        span = datetime.fromisoformat(max(stamps)) - datetime.fromisoformat(min(stamps))
+        row(f"Notebook `{file.stem}`", f"{span.total_seconds():.0f} s")
 
 
 def one_submission(folder: Path) -> None:

@@ -1,7 +1,6 @@
 """Everything else that users wait for: ``python -m benchmarks.waits [SECTION ...]``."""
 
 import os
-import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -10,11 +9,10 @@ from unittest import mock
 from PIL import Image
 
 from autograder.catalogue import solution_files
-from autograder.files import PROJECT
 from autograder.jobs import write_files
 from benchmarks.measure import python, row, scenelab
 from scenelab.datasets import load_dataset
-from scenelab.tasks import NOTEBOOKS, TASKS
+from scenelab.tasks import TASKS
 
 
 def commands(folder: Path) -> None:
@@ -36,13 +34,6 @@ def commands(folder: Path) -> None:
                 "`scenelab data modelnet10 --from`",
                 scenelab("data", "modelnet10", "--from", source),
             )
-
-
-def notebooks(folder: Path) -> None:
-    write_files(folder, solution_files())
-    for name in NOTEBOOKS:
-        file = shutil.copy(PROJECT / "notebooks" / f"{name}.ipynb", folder)
-        row(f"Notebook `{name}`", python("-m", "jupyter", "execute", file, cwd=folder))
 
 
 def sizes(folder: Path) -> None:
@@ -69,7 +60,7 @@ def sizes(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for section in (commands, sizes, notebooks):
+    for section in (commands, sizes):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as name:
                 section(Path(name))

@@ -37,12 +37,26 @@ def best_device() -> torch.device:
 
 
 def _fast_arithmetic(device: torch.device) -> AbstractContextManager[Any]:
-    """Compute in bfloat16 inside this block, on hardware where that speeds convolutions up."""
+    """Compute in bfloat16 inside this block, on hardware where that is faster."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(device.type, torch.bfloat16) if native else nullcontext()
+
+
+class DinoV2(torch.nn.Module):
+    """A pretrained DINOv2-small: (N, 3, 224, 224) standardised images in, (N, 384) features out."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.network: Any = pretrained(DINO_V2, img_size=224)
+        for block in self.network.blocks:
+            block.attn.fused_attn = False  # five times as slow in bfloat16 on OpenBLAS
+
+    def forward(self, images: torch.Tensor) -> torch.Tensor:
+        with _fast_arithmetic(images.device):
+            return self.network(images).float()
 
 
 class ViewBackbone(torch.nn.Module):

@@ -11,7 +11,11 @@ from scenelab.datasets import Dataset
 from scenelab.networks import ViewBackbone
 from scenelab.views import stack_views
 
-SIDE, HEAD_EPOCHS, FINE_EPOCHS = 128, 30, 6
+SIDE, HEAD_EPOCHS, FINE_EPOCHS = (
+    128,
+    30,
+    4,
+)  # what two cores train on ModelNet10's subset in 15 minutes
 
 
 def view_tensor(folders: Sequence[str], side: int = SIDE) -> Tensor:
