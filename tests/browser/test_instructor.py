@@ -39,7 +39,7 @@ def test_marking_in_formgrader_reaches_feedback_report_and_export(page, jupyter,
     expect(page.get_by_text("Rubric.")).to_have_count(2)
     assert page.locator("img[src^='data:image/png']").evaluate("i => i.naturalWidth") == 77
     assert page.locator("img[src=x]").count() == 0
-    page.wait_for_function("grades.loaded && comments.loaded")
+    page.wait_for_function("formgrader.grades?.loaded && formgrader.comments?.loaded")
     for question in ("q_tiny_invariance", "q_choosing_k"):
         for field, text in ((f"#{question}", "1.5"), (f"#{question}-comment", "Well put")):
             with page.expect_response(lambda response: response.request.method == "PUT"):

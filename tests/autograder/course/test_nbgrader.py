@@ -12,7 +12,7 @@ import pytest
 from autograder import guides
 from autograder.catalogue import solution_files
 from autograder.course.layout import ASSIGNMENT, Course
-from autograder.demo import nbgrader
+from autograder.demo import answer_questions, nbgrader
 from autograder.files import HIDDEN_CHECKS, PROJECT, REFERENCE
 from autograder.jobs import write_files
 from autograder.stubs import SOLUTION
@@ -46,11 +46,11 @@ def text_under(folder):
 
 
 def secret_lines():
-    """Lines of solutions, hidden checks, hints and model answers, bar imports and messages."""
+    """Lines of solutions, hidden checks, hints and model answers, bar signatures and messages."""
     code = [m[0] for f in REFERENCE.glob("*.py") for m in SOLUTION.finditer(f.read_text())]
     code += [file.read_text() for file in HIDDEN_CHECKS.glob("*.py")]
-    lines = [line.strip() for text in code for line in text.splitlines()]
-    lines = [line for line in lines if not re.match(r"f?\"|from |import ", line)]
+    lines = [line.strip() for text in code for line in text.replace("(\n", "(").splitlines()]
+    lines = [line for line in lines if not re.match(r"f?\"|from |import |def ", line)]
     lines += [part for name in QUESTIONS for part in guides.model_answer(name)]
     lines += [hint for name in TASKS for hint in guides.hints(name)]
     return {squeezed(line) for line in lines if len(squeezed(line)) > 28} | {SEED}
@@ -135,6 +135,7 @@ def test_validate_and_the_exchange(course, tmp_path):
 
     assert "Next: write get_tiny_images" in validate()
     write_files(home / ASSIGNMENT, solution_files())
+    answer_questions(home / ASSIGNMENT, "An answer.")
     assert "Success!" in validate()
     nbgrader(course, "submit", ASSIGNMENT, student=home)
     (inbound,) = course.root.glob("exchange/*/inbound/ann*")
