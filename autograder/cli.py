@@ -48,7 +48,7 @@ def grade(
     from scenelab.tasks import TASKS, find_tasks
 
     words = [str(folder), *more_tasks] if folder else []  # `--task a b` leaves b among these
-    folders = [word for word in words if not (tasks and word in TASKS)]
+    folders = [word for word in words if word not in TASKS or (not tasks and Path(word).exists())]
     if len(folders) > 1:
         find_tasks(folders[1:] if tasks else [])
         raise ScenelabError("Name one folder; name tasks after --task.")

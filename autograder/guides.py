@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from autograder.files import REFERENCE
 from scenelab.errors import ScenelabError
-from scenelab.tasks import QUESTIONS, unknown_name
+from scenelab.tasks import QUESTIONS, TASKS, unknown_name
 
 
 class ModelAnswer(NamedTuple):
@@ -29,6 +29,8 @@ def hints(task_id: str) -> list[str]:
 
 
 def model_answer(question_id: str) -> ModelAnswer:
+    if question_id in TASKS:
+        raise ScenelabError(f"{question_id} is a task: ask for its `hint` or its `solution`.")
     if question_id not in QUESTIONS:
         raise ScenelabError(unknown_name("question", question_id, QUESTIONS))
     entry = _entries()[question_id]

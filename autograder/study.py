@@ -1,13 +1,15 @@
 """Help for a learner who studies alone. None of it is in a course's release."""
 
 import ast
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
 
 from autograder import guides, reference
 from autograder.files import PROJECT, REFERENCE
-from autograder.stubs import stub_files
+from autograder.stubs import SOLUTION, stub_files
+from scenelab.errors import ScenelabError
 from scenelab.submission import PACKAGE
 from scenelab.tasks import find_tasks
 
@@ -20,21 +22,31 @@ def hint(task_id: str, number: int | None = None) -> None:
     hints = guides.hints(task.id)
     _shown[task.id] = number = max(1, min(number or _shown[task.id] + 1, len(hints)))
     print(f"Hint {number} of {len(hints)} for {task.id}: {hints[number - 1]}")
+    if number == len(hints):
+        print("That was the last one; `solution` shows the model solution.")
 
 
 def solution(task_id: str) -> None:
-    """Show the model solution of a task, with its module's imports."""
+    """Show the model solution of a task, ready to paste."""
     (task,) = find_tasks([task_id])
     source = (REFERENCE / f"{task.module}.py").read_text(encoding="utf-8")
-    lines: list[str | None] = list(source.splitlines())
-    for node in ast.parse(source).body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            # Other tasks go whole; this one loses only its docstring, which the learner has.
-            cut = node.body[0] if node.name in task.functions else node
-            for number in range(cut.lineno - 1, cut.end_lineno or 0):
-                lines[number] = None
-    kept = "\n".join(line for line in lines if line is not None and "SOLUTION" not in line)
-    print("\n\n".join(filter(None, (part.strip("\n") for part in kept.split("\n\n")))))
+    lines = source.splitlines()
+    own = [node for node in ast.parse(source).body if getattr(node, "name", "") in task.functions]
+    used = {part.id for node in own for part in ast.walk(node) if isinstance(part, ast.Name)}
+    # The imports and constants that the stubs leave out, as far as this task needs them.
+    stripped = (block[0] for block in SOLUTION.finditer(source) if not block[1])
+    needed = [
+        line
+        for line in "".join(stripped).splitlines()
+        if used & set(re.findall(r"\w+", line.rpartition("import ")[2]))
+    ]
+    parts = ["\n".join(lines[node.lineno - 1 : node.end_lineno]) for node in own]
+    print(f"# In {PACKAGE}/{task.module}.py, paste this in place of {', '.join(task.functions)}.")
+    print(
+        re.sub(
+            r".*### \w+ SOLUTION\n", "", "\n\n\n".join(filter(None, ["\n".join(needed), *parts]))
+        )
+    )
 
 
 def borrow(task_id: str) -> None:
@@ -52,6 +64,7 @@ def give_back(task_id: str) -> None:
 
     for name in find_tasks([task_id])[0].functions:
         student.borrowed.pop(name, None)
+    print(f"This notebook now uses your own {task_id}.")
 
 
 def answer(question_id: str) -> None:
@@ -62,6 +75,8 @@ def answer(question_id: str) -> None:
 
 def lay_out_workspace(folder: Path) -> tuple[int, int]:
     """Add the notebooks and stubs that are not there yet. Returns how many were added and kept."""
+    if folder.is_file():
+        raise ScenelabError(f"{folder} is a file. Name a folder for the workspace.")
     notebooks = {folder / "notebooks" / f.name: f for f in (PROJECT / "notebooks").glob("*.ipynb")}
     stubs = {folder / PACKAGE / name: text for name, text in stub_files().items()}
     added = 0

@@ -3,7 +3,8 @@
 import json
 import sys
 import time
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,8 @@ def check(tasks: tuple[str, ...], debug: bool) -> None:
     click.echo("\n" + results.next_step())
     if debug and results.first_error:
         import_module("pdb").post_mortem(results.first_error.__traceback__)
+    elif results.first_error:
+        click.echo("With --pdb, the debugger opens where your code raised.")
     sys.exit(1 if results.unfinished else 0)
 
 
@@ -84,23 +87,43 @@ def run(
     from scenelab.metrics import mean_accuracy
 
     method, code = PIPELINES[pipeline], _solution(solution)
+    if page and (page.is_dir() or not page.resolve().parent.is_dir()):
+        raise ScenelabError(f"Cannot write {page}: name a file in a folder that exists.")
     dataset = method.load(data_name)
-    try:
-        with redirect_stdout(sys.stderr):
-            predicted = method.predict(code, dataset)
-    except NotImplementedError as error:
-        raise ScenelabError(f"{pipeline} needs a task that is not written yet. {error}") from error
-    result: dict[str, Any] = {"pipeline": pipeline, "dataset": dataset.name}
-    result["accuracy"] = mean_accuracy(dataset.test_labels, predicted)
-    summary = f"{result['accuracy']:.1%} mean per-class accuracy"
+    click.echo(dataset, err=True)
+    with redirect_stdout(sys.stderr), _faults_as_messages(getattr(code, "folder", None)):
+        predicted = method.predict(code, dataset)
+        accuracy = mean_accuracy(dataset.test_labels, predicted)
+    result: dict[str, Any] = {"pipeline": pipeline, "dataset": dataset.name, "accuracy": accuracy}
+    summary = f"{accuracy:.1%} mean per-class accuracy"
     if dataset.weights:
         result["weighted_accuracy"] = dataset.weighted_accuracy(predicted)
         summary += f", {result['weighted_accuracy']:.1%} weighted"
     result["seconds"] = round(time.perf_counter() - start, 2)
-    if page:
-        import_module("scenelab.results").ResultsPage(pipeline, dataset, predicted).save(page)
     text = f"{pipeline} on {describe_name(dataset.name)}: {summary}, in {result['seconds']:.1f} s"
     click.echo(json.dumps(result) if as_json else text)
+    if page:
+        import_module("scenelab.results").ResultsPage(pipeline, dataset, predicted).save(page)
+        click.echo(f"Wrote {page}", err=True)
+
+
+@contextmanager
+def _faults_as_messages(student_folder: Path | None) -> Iterator[None]:
+    from scenelab.checks.faults import describe, fault_from
+
+    try:
+        yield
+    except (ScenelabError, DataError):
+        raise
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name in ("torch", "timm"):
+            raise ScenelabError(
+                "This needs PyTorch; `scenelab doctor` says how to get it."
+            ) from error
+        if student_folder is None:
+            raise
+        fault = fault_from(**describe(error, student_folder))
+        raise ScenelabError(f"{fault}\n`scenelab check` says more.") from error
 
 
 def _solution(name: str | None) -> Any:

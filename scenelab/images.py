@@ -12,9 +12,8 @@ from scenelab.errors import DataError
 from scenelab.parallel import map_threads
 
 MAX_SIDE = 640
-SUFFIXES = frozenset(
-    {".bmp", ".gif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
-)
+SUFFIXES = {".bmp", ".gif", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+SUFFIXES |= {".jfif", ".jpeg", ".jpg"}
 # Pretrained networks expect colours from 0 to 1, less this mean and divided by this deviation.
 IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 IMAGENET_STD = np.array([0.229, 0.224, 0.225], np.float32)
@@ -25,6 +24,8 @@ T = TypeVar("T")
 
 def open_image(path: ImagePath, *, color: bool = False, max_side: int = MAX_SIDE) -> Image.Image:
     """Like `load_image`, but return an 8-bit Pillow image."""
+    if isinstance(path, np.ndarray):
+        raise TypeError("This is an image already, not a path. map_images reads each file for you.")
     mode = "RGB" if color else "L"
     try:
         with Image.open(path) as file:

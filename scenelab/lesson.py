@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from data_scripts.store import data_folder
+from scenelab.checks.faults import describe, fault_from
 from scenelab.checks.summary import PublicResults, next_step
 from scenelab.datasets import SCENE_SETS, Dataset, default_name, load_dataset
 from scenelab.datasets import load_objects as _load_objects
 from scenelab.errors import DataError, ScenelabError
 from scenelab.submission import StudentCode, code_digest
-from scenelab.tasks import TASK_OF_FUNCTION, find_tasks
+from scenelab.tasks import TASK_OF_FUNCTION, Task, find_tasks
 from scenelab.workspace import Workspace
 
 QUICK_EXAMPLES = 10  # of each class, in a quick run
@@ -52,7 +53,10 @@ class _Student:
         if name.startswith("_"):
             raise AttributeError(name)
         code = StudentCode(Workspace.find().folder)
-        return _stop_quietly(self.borrowed.get(name) or getattr(code, name))
+        try:
+            return _stop_quietly(self.borrowed.get(name) or getattr(code, name))
+        except SyntaxError as error:
+            raise Stop(str(fault_from(**describe(error, code.folder)))) from None
 
 
 student = _Student()
@@ -65,8 +69,10 @@ def check(task_id: str, *, debug: bool = False) -> None:
     print(results.details())
     if debug and results.first_error:
         print("".join(traceback.format_exception(results.first_error)))
-    if results.unfinished and task.functions[0] in student.borrowed:
-        print("The cells below use the solution that you borrowed.")
+    elif results.first_error:
+        print(f'check("{task.id}", debug=True) shows the whole traceback.')
+    if task.functions[0] in student.borrowed:
+        _remind_of_loan(task)
     elif results.unfinished:
         raise Stop(results.next_step())
 
@@ -76,6 +82,13 @@ def progress() -> None:
     workspace = Workspace.find()
     results = PublicResults(workspace.folder, workspace.tasks)
     print(f"{results.table()}\n\n{results.next_step()}")
+    for task in workspace.tasks:
+        if task.functions[0] in student.borrowed:
+            _remind_of_loan(task)
+
+
+def _remind_of_loan(task: Task) -> None:
+    print(f'This notebook uses a borrowed {task.id}, until study.give_back("{task.id}").')
 
 
 def _announce(data: Dataset) -> Dataset:
@@ -99,7 +112,9 @@ def load_scenes(name: str | None = None) -> Dataset:
             load_dataset(name, base=data_folder() if in_data_folder else workspace.folder)
         )
     except DataError as error:
-        where = f" Put that folder in {data_folder()}." if in_data_folder else ""
+        where = f" Your course's own images go in {workspace.folder}." * (
+            in_data_folder and name == workspace.data
+        )
         raise Stop(f'{error}{where} Until then, load_scenes("practice") works.') from None
 
 

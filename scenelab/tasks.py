@@ -123,6 +123,8 @@ def find_tasks(ids: Iterable[str]) -> list[Task]:
     """The tasks with these ids, in the assignment's order."""
     ids = list(ids)
     for task_id in ids:
+        if task_id in QUESTIONS:
+            raise ScenelabError(f"{task_id} is a written question, not a task.")
         if task_id not in TASKS:
             raise ScenelabError(unknown_name("task", task_id, TASKS))
     return [task for task in _TASKS if task.id in ids]

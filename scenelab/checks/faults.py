@@ -44,7 +44,7 @@ def describe(error: BaseException, folder: Path) -> dict[str, str]:
     known = (kind for kind in type(error).__mro__ if kind is BadReturn or _is_builtin(kind))
     return {
         "kind": next(known).__name__,
-        "text": str(error)[:MAX_TEXT],
+        "text": str(error.msg if isinstance(error, SyntaxError) else error)[:MAX_TEXT],
         "file": own[-1][0].as_posix() if own else "",
         "line": str(own[-1][1]) if own else "",
     }

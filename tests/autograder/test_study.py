@@ -3,7 +3,9 @@ import pytest
 from autograder import study
 from autograder.stubs import strip_solutions
 from scenelab import lesson
+from scenelab.checks.summary import PublicResults
 from scenelab.datasets import load_dataset
+from scenelab.tasks import NOTEBOOKS, tasks_in
 from tests.helpers import scenelab
 
 
@@ -21,9 +23,17 @@ def test_hints_come_one_at_a_time_and_a_solution_is_one_tasks(capsys):
     assert [line[:6] for line in capsys.readouterr().out.splitlines()] == ["Hint 1", "Hint 2"]
     study.solution("svm")
     shown = capsys.readouterr().out
-    compile(shown, "solution", "exec")
     assert "LinearSVC" in shown and "bincount" not in shown
     assert "Rubric" in scenelab("answer", "q_choosing_k")
+
+
+@pytest.mark.parametrize("task", tasks_in(NOTEBOOKS[:4]), ids=lambda task: task.id)
+def test_a_pasted_solution_passes(task, tmp_path, capsys):
+    study.lay_out_workspace(tmp_path)
+    study.solution(task.id)
+    with (tmp_path / "student_code" / f"{task.module}.py").open("a") as module:
+        module.write(capsys.readouterr().out)
+    assert not PublicResults(tmp_path, [task]).unfinished
 
 
 def test_borrowing_lets_the_notebook_go_on(tmp_path, monkeypatch):

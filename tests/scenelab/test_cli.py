@@ -3,8 +3,6 @@
 import json
 import zipfile
 
-import pytest
-
 from autograder.jobs import write_files
 from autograder.study import lay_out_workspace
 from scenelab.datasets import load_dataset
@@ -25,7 +23,10 @@ def test_stubs_are_not_started(tmp_path):
     lay_out_workspace(tmp_path)
     assert "tiny_images: not started" in scenelab("check", "tiny_images", cwd=tmp_path, status=1)
     said = scenelab("run", "tiny-nn", "--data", "practice", cwd=tmp_path, status=1)
-    assert "not written yet" in said
+    assert "Not written yet. tiny_images" in said
+    (tmp_path / "student_code/tiny_images.py").write_text("def oops(")
+    said = scenelab("run", "tiny-nn", "--data", "practice", cwd=tmp_path, status=1)
+    assert "SyntaxError at student_code/tiny_images.py, line 1" in said
 
 
 def test_run_prints_json_alone_and_writes_the_page(solved):
@@ -53,8 +54,8 @@ def test_doctor_says_how_to_get_the_data(empty_data):
     assert "Run: scenelab data scenes" in scenelab("doctor")
 
 
-@pytest.mark.parametrize("title", ["<script>alert(1)</script>"])
-def test_text_on_the_results_page_stays_text(title):
+def test_text_on_the_results_page_stays_text():
+    title = "<script>alert(1)</script>"
     data = load_dataset("practice").first(2)
     html = ResultsPage(title, data, [title, *data.test_labels[1:]])._repr_html_()
     assert "<script>" not in html and "called &lt;script&gt;" in html
