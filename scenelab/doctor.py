@@ -48,7 +48,7 @@ def findings() -> list[Finding]:
         Finding(package, f"{problem}Run: {pip} {package}", required=True)
         for module, package in _NEEDED.items()
         if (problem := _import_problem(module))
-    ] or [Finding(f"Python {sys.version.split()[0]} and the libraries")]
+    ] or [Finding(f"the libraries, and Python {sys.version.split()[0]} at {sys.executable}")]
     problem = _import_problem("torch", "timm")
     fix = problem and f"{problem}Run: {pip} torch torchvision timm"
     found.append(Finding("PyTorch and timm, for deep features and notebook 06", fix))

@@ -23,15 +23,18 @@ def core_count() -> int:
 
 def progress_bar(items: Iterable[T], *, total: int | None = None, unit: str = "it") -> Iterable[T]:
     """Show a bar once the work has taken a second, in a notebook or a terminal only."""
-    in_notebook = "ipykernel" in sys.modules
+    if "ipykernel" not in sys.modules:
+        return tqdm(items, total=total, unit=unit, delay=1, leave=False, disable=None)
+    # A notebook cannot move the cursor up, so nested bars share one line.
     return tqdm(
         items,
         total=total,
         unit=unit,
         delay=1,
         leave=False,
-        file=sys.stdout if in_notebook else sys.stderr,
-        disable=False if in_notebook else None,
+        file=sys.stdout,
+        position=0,
+        mininterval=0.5,
     )
 
 
@@ -59,10 +62,9 @@ def stack_rows(
     items = list(items)
     first = np.asarray(function(items[0]))
     rows = np.empty((len(items), *first.shape), np.float32)
-    rows[0] = first
 
     def fill(i: int) -> None:
-        rows[i] = function(items[i])
+        rows[i] = function(items[i]) if i else first
 
-    map_threads(fill, range(1, len(items)), unit=unit)
+    map_threads(fill, range(len(items)), unit=unit)
     return rows

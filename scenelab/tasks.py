@@ -44,6 +44,7 @@ START, TINY, BAGS, BETTER, FISHER, VIEWS, MVCNN = NOTEBOOKS = (
     "05_multiview_bag",
     "06_mvcnn",
 )
+NEEDS = {BAGS: TINY, BETTER: BAGS, FISHER: BAGS}  # an earlier notebook, whose functions one calls
 
 # fmt: off
 _TASKS = (

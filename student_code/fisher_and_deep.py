@@ -83,7 +83,8 @@ def deep_features(
 ) -> np.ndarray:
     """Describe each image by what a pretrained network makes of it.
 
-    1. Read it with ``open_image(path, color=True)``, and resize all of it to `side` x `side`.
+    1. Read it with ``open_image(path, color=True)``, which gives a Pillow image with values from
+       0 to 255, and resize all of it to `side` x `side`.
     2. Scale it to 0-1, subtract ``IMAGENET_MEAN`` and divide by ``IMAGENET_STD``.
     3. Run the network on ``best_device()``, in evaluation mode and without gradients, on at most
        `batch_size` images at a time. Nothing in the network may change.

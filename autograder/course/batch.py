@@ -55,20 +55,17 @@ class ClassRun:
             data = data_version(grader.exam.dataset)
         except DataError:
             data = "missing"
-        settings = grader.settings.model_dump(exclude={"require_sandbox"})
-        return digest(code_version(), data, grader.seed, settings, grader.pass_marks)
+        return digest(code_version(), data, self._course.settings_key, grader.pass_marks)
 
     def pending(self, students: Sequence[str], force: bool) -> list[str]:
         """Those whose code must be run. Where only the notebooks changed, they are recorded now."""
         course, exam, recorded = self._course, self._exam_key(), self._recorder.recorded_students()
         pending = []
         for student in students:
-            folder, old = (
-                course.folder("submitted", student),
-                read_record(course.result_file(student)),
-            )
+            folder = course.folder("submitted", student)
+            old = read_record(course.result_file(student))
             keys = {"grading": digest(exam, code_key(folder)), "submission": submission_key(folder)}
-            self._keys[student] = keys
+            self._keys[student] = keys | {"settings": course.settings_key}
             if force or old.get("grading") != keys["grading"] or old["report"]["total"] is None:
                 if old:  # so that no export shows the old marks if this run is cut short
                     write_whole(course.result_file(student), json.dumps(old | _OUT_OF_DATE))
@@ -101,9 +98,9 @@ class ClassRun:
 
     def save(self, student: str, report: Report) -> None:
         file = self._course.result_file(student)
-        answers = self._recorder.record(student, report, read_record(file).get("answers", {}))
+        written = self._recorder.record(student, report, read_record(file))
         # Written last: a run that is killed before this does the student again.
-        record = {"format": RESULT_FORMAT, **self._keys[student], "answers": answers}
+        record = {"format": RESULT_FORMAT, **self._keys[student], **written}
         write_whole(file, json.dumps(record | {"report": report.model_dump()}, indent=1))
         self.graded += 1
         if reason := next((t.messages[0] for t in report.tasks.values() if t.points is None), None):

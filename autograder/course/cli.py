@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from scenelab.errors import ScenelabError
-from scenelab.tasks import NOTEBOOKS, unknown_name
+from scenelab.tasks import NEEDS, NOTEBOOKS, unknown_name
 
 
 @click.group()
@@ -28,10 +28,14 @@ def init(folder: Path, data: str, notebooks: str | None) -> None:
         load_dataset(data)
         data = str(Path(data).expanduser().resolve())
     by_number = {name[:2]: name for name in NOTEBOOKS}
-    numbers = [word.zfill(2)[:2] for word in (notebooks or "").replace(",", " ").split()]
+    words = (notebooks or "").replace(",", " ").split()
+    numbers = [word.partition("_")[0].zfill(2) for word in words]
     if unknown := set(numbers) - set(by_number):
         raise ScenelabError(unknown_name("notebook", unknown.pop(), by_number))
     chosen = [name for number, name in by_number.items() if number in numbers or not numbers]
+    for later, earlier in NEEDS.items():
+        if later in chosen and earlier not in chosen:
+            click.echo(f"Note: {later} calls functions that students write in {earlier}.")
     root = create_course(folder, Settings(data=data, notebooks=chosen)).root
     click.echo(f"Made a course on {data} in {root}. Its settings are in scenelab.toml.")
     click.echo("Next, in that folder: nbgrader generate_assignment scenelab")
@@ -89,7 +93,12 @@ def export(sheet: Path | None, out: Path | None, column: str | None, code_only: 
     else:
         write_rows(target, plain_rows(own, standings, code_only))
     counts = Counter(standing.status for standing in standings)
-    click.echo(f"Wrote {target}: " + ", ".join(f"{n} {status}" for status, n in counts.items()))
+    tally = ", ".join(f"{count} {status}" for status, count in counts.items())
+    click.echo(f"Wrote {target}. In the course: {tally or 'nobody'}.")
+    if not code_only:
+        click.echo(f"Totals are out of {own.settings.required_points:g}, plus any bonus.")
+    if flagged := sum(bool(standing.attention) for standing in standings):
+        click.echo(f"`scenelab course report` has remarks on {flagged} of them.")
 
 
 @course.command()
@@ -134,7 +143,7 @@ def calibrate(seeds: int, tasks: tuple[str, ...]) -> None:
     write_whole(file, calibration.with_marks(file.read_text("utf-8-sig"), own.settings, marks))
     for task, mark, note in marks:
         click.echo(f"{task.id:<18}none at {mark.zero:.3f}, all from {mark.full:.3f}  ({note})")
-    click.echo(f"Wrote {file}")
+    click.echo(f"Wrote {file}. Work that is graded already must be graded again.")
 
 
 @course.command()

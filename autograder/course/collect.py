@@ -56,19 +56,27 @@ def _collect_one(course: Course, student: str, upload: Upload) -> dict[str, Any]
     if order and order < old.get("order", 0):
         return {"problem": "", "notes": ["Skipped: a later upload has been collected already."]}
     origin: dict[str, Any] = {"format": ORIGIN_FORMAT, "late": upload.late, "order": order}
-    origin |= {"problem": "", "notes": []}
+    origin |= {"problem": "", "notes": [], "submission": ""}
+    origin["upload"] = digest(
+        [(part.path, part.size) for part in upload.files]
+    )  # if it is not kept
     try:
         origin["upload"] = _keep_upload(upload, file.parent)
         if origin["upload"] == old.get("upload") and target.is_dir() and not old["problem"]:
             origin["notes"] = old["notes"]  # and any repair by hand stays
+            news: list[str] = []
         else:
-            origin["notes"] = _unpack(upload, target, file.parent)
+            news = origin["notes"] = _unpack(upload, target, file.parent)
     except Refused as refusal:
+        # A problem stands until someone changes the submitted folder.
+        now = submission_key(target)
         origin["problem"] = str(refusal)
-    # A problem stands until someone changes the submitted folder.
-    origin["submission"] = submission_key(target) if origin["problem"] else ""
+        origin["submission"] = old["submission"] if origin["upload"] == old.get("upload") else now
+        if origin["submission"] != now:
+            return {"problem": "", "notes": ["The same upload as before; your repair is kept."]}
+        news = [f"To repair it, put the student's files in {target}"]
     write_whole(file, json.dumps(origin, indent=1))
-    return origin
+    return {"problem": origin["problem"], "notes": news}
 
 
 def _keep_upload(upload: Upload, folder: Path) -> str:
@@ -102,6 +110,8 @@ def _unpack(upload: Upload, target: Path, history: Path) -> list[str]:
     except (FileExistsError, IsADirectoryError, NotADirectoryError) as error:
         raise Refused("it uses one name for both a file and a folder") from error
     if target.exists():
+        if gone := sorted({file.name for file in target.glob("*.ipynb")} - set(placed.files)):
+            notes.append(f"It lacks {', '.join(gone)}, which the earlier submission had.")
         shutil.move(target, tempfile.mkdtemp(prefix="replaced-", dir=history))
         notes.append("This replaces an earlier submission, which is kept.")
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -6,13 +6,19 @@ code with the stubs. So the hooks wrap whole converters, which have no setting o
 
 import fnmatch
 import functools
+import os
 import shutil
+import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
-from nbgrader.exchange.default import ExchangeCollect
+from nbgrader.exchange.default import (
+    ExchangeCollect,
+    ExchangeReleaseAssignment,
+    ExchangeReleaseFeedback,
+)
 from nbgrader.plugins import ExportPlugin
 from nbgrader.preprocessors import NbGraderPreprocessor
 
@@ -26,10 +32,14 @@ Start = Callable[[Any], None]
 
 def configure(c: Any) -> None:
     """Called by a course's nbgrader_config.py."""
+    if not shutil.which("alembic"):  # which nbgrader runs, even where no environment is activated
+        os.environ["PATH"] += os.pathsep + sysconfig.get_path("scripts")
     _wrap(Autograde, _autograde)
     _wrap(GenerateAssignment, _generate_assignment)
     _wrap(GenerateFeedback, _generate_feedback)
     c.ExchangeFactory.collect = CollectPlainFiles
+    c.ExchangeFactory.release_assignment = ReleaseIfCurrent
+    c.ExchangeFactory.release_feedback = ReleaseExchangeFeedback
     c.ExportApp.plugin_class = ExportWithStatus
     c.CourseDirectory.ignore = [
         *(".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"),
@@ -104,6 +114,31 @@ class CollectPlainFiles(ExchangeCollect):
             shutil.copytree(src, dest, symlinks=True, ignore=left_out)
 
 
+class ReleaseIfCurrent(ExchangeReleaseAssignment):
+    def init_src(self) -> None:
+        from autograder.course.record import generated_assignment
+
+        super().init_src()
+        if self.coursedir.assignment_id == ASSIGNMENT:
+            course = Course(Path(self.coursedir.root), self.config)
+            try:
+                with course.gradebook() as gradebook:
+                    generated_assignment(course, gradebook)
+            except ScenelabError as error:
+                self.fail(str(error))
+
+
+class ReleaseExchangeFeedback(ExchangeReleaseFeedback):
+    def copy_files(self) -> None:
+        try:
+            super().copy_files()
+        except FileNotFoundError as error:
+            self.fail(
+                f"{error.filename} is missing, so that work did not come through the exchange. "
+                "Send the pages that `scenelab course feedback` writes."
+            )
+
+
 class ExportWithStatus(ExportPlugin):
     """nbgrader's CSV, but a score that does not exist is left empty, and `status` says why."""
 
@@ -114,4 +149,7 @@ class ExportWithStatus(ExportPlugin):
         course = Course(Path(self.parent.coursedir.root), self.config)
         target = Path(self.to or "grades.csv")
         self.log.info("Exporting grades to %s", target)
-        write_rows(target, nbgrader_rows(course, gradebook, self.assignment, self.student))
+        try:
+            write_rows(target, nbgrader_rows(course, gradebook, self.assignment, self.student))
+        except ScenelabError as error:
+            self.parent.fail("%s", error)

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from autograder.files import digest
 from autograder.settings import Settings, read_settings
 from scenelab.errors import ScenelabError
 
@@ -59,6 +60,12 @@ class Course:
                 f"{file} is missing or empty. Restore it: every grade depends on it."
             )
         return seed
+
+    @cached_property
+    def settings_key(self) -> str:
+        """Changes with the seed, and with any setting that a grade depends on."""
+        chosen = self.settings.model_dump(exclude={"require_sandbox"}, exclude_defaults=True)
+        return digest(self.seed, json.dumps(chosen, sort_keys=True))
 
     @cached_property
     def config(self) -> Any:

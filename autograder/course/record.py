@@ -1,7 +1,9 @@
 """Write graded submissions into nbgrader's gradebook and autograded/ folder."""
 
 import json
+import re
 import shutil
+import warnings
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from nbgrader.api import BaseCell, Comment, Grade, MissingEntry, SubmittedAssign
 from nbgrader.api import SubmittedNotebook as Notebook
 from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import parse_utc
+from sqlalchemy.exc import SAWarning
 
 from autograder.course.layout import ASSIGNMENT, Course, read_record, write_whole
 from autograder.course.notebooks import Handed, rebuild
@@ -20,27 +23,38 @@ from scenelab.errors import ScenelabError
 _REGENERATE = f"Run `nbgrader generate_assignment {ASSIGNMENT} --force`."
 
 
+def generated_assignment(course: Course, gradebook: Any) -> Any:
+    """The gradebook's assignment, provided that it agrees with the course's settings."""
+    try:
+        assignment = gradebook.find_assignment(ASSIGNMENT)
+    except MissingEntry:
+        raise ScenelabError(f"The gradebook has no {ASSIGNMENT} yet. {_REGENERATE}") from None
+    points = {cell.name: cell.max_score for nb in assignment.notebooks for cell in nb.grade_cells}
+    settings = course.settings
+    for name in sorted({*points, *settings.graded}):
+        wanted = settings.points_for(name) if name in settings.graded else None
+        if points.get(name) != wanted:
+            raise ScenelabError(
+                f"{name} has {points.get(name)} points in the gradebook and {wanted} in "
+                f"scenelab.toml. {_REGENERATE}"
+            )
+    return assignment
+
+
+def parse_time(text: str) -> datetime:
+    """A time in UTC. nbgrader's own parser misreads offsets, and guesses at 01/02/2027."""
+    if not re.match(r"\d{4}-\d\d?-", text):
+        raise ValueError("write it like 2027-03-01 17:00 +01:00")
+    return parse_utc(re.sub(r"(?<=\d) +(?=[+-]\d\d:?\d\d$)", "", text))
+
+
 class Recorder:
     """The one writer of a course's marks. It keeps manual marks, comments and extra credit."""
 
     def __init__(self, course: Course, gradebook: Any) -> None:
-        self._course, self._book = course, gradebook
-        try:
-            assignment = gradebook.find_assignment(ASSIGNMENT)
-        except MissingEntry:
-            raise ScenelabError(f"The gradebook has no {ASSIGNMENT} yet. {_REGENERATE}") from None
+        self._course, self._book, settings = course, gradebook, course.settings
+        assignment = generated_assignment(course, gradebook)
         self._assignment_id, self._due = assignment.id, assignment.duedate
-        points = {
-            cell.name: cell.max_score for nb in assignment.notebooks for cell in nb.grade_cells
-        }
-        settings = course.settings
-        for name in sorted({*points, *settings.graded}):
-            wanted = settings.points_for(name) if name in settings.graded else None
-            if points.get(name) != wanted:
-                raise ScenelabError(
-                    f"{name} has {points.get(name)} points in the gradebook and {wanted} in "
-                    f"scenelab.toml. {_REGENERATE}"
-                )
         release = course.folder("release")
         self._originals = {
             name: nbformat.read(release / f"{name}.ipynb", 4) for name in settings.notebooks
@@ -53,10 +67,14 @@ class Recorder:
     def recorded_students(self) -> set[str]:
         return {student for (student,) in self._submissions()}
 
-    def record(self, student: str, report: Report, old_answers: dict[str, Any]) -> dict[str, Any]:
-        """Store the marks and write the notebooks. Returns the written answers."""
+    def record(self, student: str, report: Report, old: dict[str, Any]) -> dict[str, Any]:
+        """Store the marks and write the notebooks.
+
+        Returns what `old` was last time: the written answers, and those rewritten since marking.
+        """
         self._book.update_or_create_student(student)
-        submission = self._book.update_or_create_submission(ASSIGNMENT, student).id
+        with warnings.catch_warnings(action="ignore", category=SAWarning):  # nbgrader's, harmless
+            submission = self._book.update_or_create_submission(ASSIGNMENT, student).id
         handed = Handed.read(self._course.folder("submitted", student))
         target = self._course.folder("autograded", student)
         shutil.rmtree(target, ignore_errors=True)
@@ -68,23 +86,25 @@ class Recorder:
         if stamp := self._stamp_file(student):
             shutil.copyfile(stamp, target / stamp.name)  # release_feedback finds the student by it
 
+        rewritten = []
         for name, grade in self._rows(Grade, submission):
             if task := report.tasks.get(name):
                 grade.auto_score = task.points
                 needs_a_look = task.points is None or task.status == "flagged"
-                is_news = False
             else:
                 grade.auto_score = 0.0 if answers[name] == "" else None
                 needs_a_look = answers[name] != ""
-                is_news = answers[name] != old_answers.get(name, answers[name])
-            is_marked = grade.manual_score is not None
-            grade.needs_manual_grade = (
-                (grade.needs_manual_grade or is_news) if is_marked else needs_a_look
-            )
+            if grade.manual_score is None:
+                grade.needs_manual_grade = needs_a_look
+            elif answers.get(name) != old.get("answers", answers).get(name) or (
+                grade.needs_manual_grade and name in old.get("rewritten", [])
+            ):
+                grade.needs_manual_grade = True
+                rewritten.append(name)
         for name, comment in self._rows(Comment, submission):
             comment.auto_comment = "No response." if answers.get(name) == "" else None
         self._book.db.commit()
-        return answers
+        return {"answers": answers, "rewritten": rewritten}
 
     def _rows(self, table: Any, submission: str) -> list[Any]:
         db = self._book.db
@@ -99,7 +119,7 @@ class Recorder:
     def _handed_in_at(self, student: str) -> datetime | None:
         if file := self._stamp_file(student):
             try:
-                return parse_utc(file.read_text().strip())
+                return parse_time(file.read_text("utf-8-sig").strip())
             except ValueError as error:
                 raise ScenelabError(f"{file} holds no date and time: {error}") from error
         if self._due and read_record(self._course.origin_file(student)).get("late"):

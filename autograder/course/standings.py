@@ -91,30 +91,34 @@ def _complete(course: Course, standing: Standing, grades: list[Any]) -> None:
     key = submission_key(course.folder("submitted", standing.id))
     result = read_record(course.result_file(standing.id))
     origin = read_record(course.origin_file(standing.id))
-    standing.late = standing.late or (origin.get("late", False) and not standing.timestamp)
+    if origin.get("late") and not standing.timestamp:
+        standing.late = True
+        standing.attention.append("Late, with no penalty: the assignment has no due date.")
+    is_current = (result.get("submission"), result.get("settings")) == (key, course.settings_key)
     if origin.get("problem") and origin["submission"] == key:
         standing.status = NOT_GRADED
         standing.attention.append(f"Not collected: {origin['problem']}")
-    elif key and (result.get("submission") != key or not grades):
+    elif key and not (is_current and grades):
         standing.status = NOT_GRADED
-        standing.attention.append("Not graded in its present form: run `scenelab course grade`.")
+        standing.attention.append("The work or the settings are new: run `scenelab course grade`.")
     elif grades and result:
-        standing.report, standing.answers = (
-            Report.model_validate(result["report"]),
-            result["answers"],
-        )
-        _add_marks(standing, standing.report, grades)
+        standing.answers = result["answers"]
+        standing.report = Report.model_validate(result["report"])
+        _add_marks(standing, standing.report, grades, result["rewritten"])
     else:
         standing.attention.append("No submission.")
     standing.attention += origin.get("notes", [])
 
 
-def _add_marks(standing: Standing, report: Report, grades: list[Any]) -> None:
+def _add_marks(standing: Standing, report: Report, grades: list[Any], rewritten: list[str]) -> None:
     for name, auto, manual, extra, needs_a_look in grades:
         mark = manual if manual is not None else None if needs_a_look else auto
+        if needs_a_look and name in rewritten:
+            mark = None
+            standing.attention.append(f"{name}: the answer changed after you marked it.")
+        elif None not in (auto, manual) and manual < auto:
+            standing.attention.append(f"{name}: your {manual:g} overrides the grader's {auto:g}.")
         standing.marks[name] = None if mark is None else mark + (extra or 0)
-        if manual is not None and needs_a_look and name not in TASKS:
-            standing.attention.append(f"{name}: marked, but not resolved since the answer came in.")
     open_items = {name for name, mark in standing.marks.items() if mark is None}
     standing.status = NEEDS_MARKING if open_items else GRADED
     troubles = defaultdict(list)

@@ -5,13 +5,18 @@ from pathlib import Path
 from autograder.course.notebooks import notebook_files
 from autograder.files import content_digest, digest
 from autograder.sandbox.remote import submitted_files
+from autograder.stubs import stub_files
 from scenelab.checks.faults import StudentFault
+from scenelab.submission import PACKAGE, holds_code
 
 
 def read_code(folder: Path) -> dict[str, bytes]:
     """The code's files. Raises `StudentFault` if they are over the limit."""
     files = [] if folder.is_symlink() else submitted_files(folder)
-    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+    code = {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+    if set(code) & set(stub_files()) and not holds_code(folder):  # modules, copied in by hand
+        code |= {f"{PACKAGE}/{name}": content for name, content in code.items()}
+    return code
 
 
 def code_key(folder: Path) -> str:

@@ -63,6 +63,8 @@ def opened(source: Path) -> Iterator[list[File]]:
     elif zipfile.is_zipfile(source):
         with zipfile.ZipFile(source) as archive:
             yield list(files_in(archive))
+    elif not source.exists():
+        raise ScenelabError(f"{source.resolve()} does not exist.")
     else:
         raise ScenelabError(f"{source} is neither a folder nor a whole zip file.")
 

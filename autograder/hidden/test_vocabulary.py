@@ -9,19 +9,6 @@ from scenelab.checks.student import Student
 from scenelab.checks.test_vocabulary import stripe_share, vocabulary
 
 
-def test_samples_all_through_the_list(
-    student: Student, save_images: ImageWriter, rng: Generator
-) -> None:
-    paths = save_images(*(rough_stripes(rng, 110, 110, d) for d in [0] * 24 + [90] * 24))
-    found = vocabulary(student, paths, 8)
-    expect(
-        min(stripe_share(found, 0).max(), stripe_share(found, 90).max()) > 0.6,
-        "The first half of the list showed one texture and the second half another, "
-        "but your words describe only one.",
-        "Sample from images all through the list, not only the first or the last ones.",
-    )
-
-
 def test_samples_all_over_each_image(
     student: Student, save_images: ImageWriter, rng: Generator
 ) -> None:

@@ -40,7 +40,8 @@ def cross_validate(
     Returns
     -------
     mean, spread : float
-        The mean and the standard deviation of the `folds` accuracies, from 0 to 1.
+        The mean and the standard deviation of the `folds` accuracies, from 0 to 1. Dividing by
+        `folds` or by one less are both accepted.
     """
     ### BEGIN SOLUTION
     names = np.asarray(labels)
@@ -280,7 +281,8 @@ def kernel_svm_classify(
 ) -> list[str]:
     """Like `svm_classify`, one SVM for each class against the rest, but on kernel values.
 
-    ``SVC(kernel="precomputed", C=C)`` trains one such machine. The highest score wins.
+    ``SVC(kernel="precomputed", C=C)`` trains one such machine. The highest score wins. Given
+    many classes at once, ``SVC`` compares them in pairs, which is another method.
 
     Parameters
     ----------

@@ -116,7 +116,8 @@ def train_mvcnn(
     """Train an MVCNN in place, on ``best_device()``, and leave it in evaluation mode.
 
     Hold out a random tenth of the objects for validation, with all their views, and train on the
-    rest in shuffled batches. The loss is cross-entropy, weighted by `class_weights`.
+    rest in shuffled batches, with dropout on. The loss is cross-entropy, weighted by
+    `class_weights`.
 
     1. For `head_epochs`, train the classifier alone. Nothing in the backbone may change, not even
        its batch-norm statistics. So its descriptors can be computed once, with `embed_objects`.

@@ -45,11 +45,13 @@ def as_array(result: Any, shape: tuple[int, ...], given: str = "") -> np.ndarray
     expect(array.dtype.kind in "biuf", "You returned text where numbers are expected.")
     hint = ""
     if array.ndim == 2 and array.shape[::-1] == shape:
-        hint = "That is the transpose: return one row for each item."
+        hint = "That is the transpose: see what the docstring has in the rows."
     elif array.ndim > len(shape) and array.size == np.prod(shape):
         hint = "The number of values is right: flatten each item."
     elif array.ndim == len(shape) and array.shape[1:] == shape[1:]:
         hint = "Is a size hard-coded, or is an item skipped?"
+        if array.size > np.prod(shape):
+            hint = "Is a size hard-coded, or did broadcasting add an axis?"
     expect(
         array.shape == shape,
         f"{given + ', you' if given else 'You'} returned shape {array.shape}; expected {shape}.",

@@ -66,7 +66,8 @@ class PublicResults:
 
     def next_step(self) -> str:
         if not self.unfinished:
-            return "Every public check passes."
+            which = f" of {next(iter(self._outcomes)).id}" if len(self._outcomes) == 1 else ""
+            return f"Every public check{which} passes."
         task = min(self.unfinished, key=lambda task: task.bonus)
         return next_step(task, "write" if self._all(task, "not_started") else "fix")
 

@@ -15,7 +15,8 @@ MIXTURE = np.array([0.2, 0.8]), np.array([[0.0], [20]]), np.array([[4.0], [1]])
 
 
 def encode(student: Student, points: np.ndarray, *mixture: np.ndarray) -> np.ndarray:
-    return as_array(student.fisher_vector(points, *mixture), (2 * mixture[1].size,))
+    given = f"From fisher_vector, for means of shape {mixture[1].shape}"
+    return as_array(student.fisher_vector(points, *mixture), (2 * mixture[1].size,), given)
 
 
 def test_root_sift(student: Student) -> None:
@@ -39,8 +40,8 @@ def test_principal_axes(student: Student) -> None:
 
 
 def test_a_worked_example(student: Student) -> None:
-    got = encode(student, np.array([[4.0], [17]]), *MIXTURE)
-    raw = np.array([2 / 0.2**0.5, -3 / 0.8**0.5, 3 / 0.4**0.5, 8 / 1.6**0.5]) / 2
+    got = encode(student, np.array([[4.0], [17], [17]]), *MIXTURE)
+    raw = np.array([2 / 0.2**0.5, -6 / 0.8**0.5, 3 / 0.4**0.5, 16 / 1.6**0.5]) / 3
     expected = raw / np.sqrt(abs(raw) * abs(raw).sum())
     suspects = {
         "Take the signed square root of each value.": raw / np.linalg.norm(raw),
@@ -48,12 +49,16 @@ def test_a_worked_example(student: Student) -> None:
         "Scale to unit length, after the square root.": raw / np.sqrt(abs(raw)),
         "All of `first` comes before `second`.": expected[[0, 2, 1, 3]],
     }
+    otherwise = (
+        "z is divided by the root of the variance; mind the priors. "
+        "Summed over the points, q times a constant is S0 times that constant."
+    )
     expect_close(
         got,
         expected,
         "Two Gaussians have priors 0.2 and 0.8, means 0 and 20, and variances 4 and 1. The points "
-        f"are 4 and 17, so before normalising the vector is {raw.round(3)}.",
-        likely_cause(got, suspects, "z is divided by the root of the variance; mind the priors."),
+        f"are 4, 17 and 17, so before normalising the vector is {raw.round(3)}.",
+        likely_cause(got, suspects, otherwise),
     )
 
 

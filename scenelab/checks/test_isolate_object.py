@@ -25,7 +25,7 @@ def expect_finds(
     if overlap(~mask, truth) > 0.8:
         hint = "It is inside out: True belongs on the object."
     elif mask.any() and not (mask & truth).any():
-        hint = "You found something else: take the contour that encloses the largest area."
+        hint = "You found something else. Close the gaps, then take the contour of largest area."
     expect(
         overlap(mask, truth) > 0.8,
         f"For {what}, your mask overlaps the object by {overlap(mask, truth):.0%}.",

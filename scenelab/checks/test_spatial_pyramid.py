@@ -43,8 +43,10 @@ def test_a_worked_example(student: Student) -> None:
     points, words = [[1, 1], [1, 7], [2, 6], [7, 7]], [0, 1, 1, 0]
     got = pyramid(student, points, words, (8, 8), 2, 1)
     counts = np.array([2, 2, 1, 0, 0, 2, 0, 0, 1, 0])
+    once = np.minimum(counts, 1)
     suspects = {
         "Divide by the number of points.": counts / 2,
+        "`h[index] += v` counts a repeated index once: use np.add.at or np.bincount.": once / 8,
         "Cells go row by row, and points are (y, x).": counts[[0, 1, 2, 3, 6, 7, 4, 5, 8, 9]] / 8,
     }
     expect_close(
@@ -81,7 +83,7 @@ def test_votes(student: Student) -> None:
         pyramid(student, [[1, 1]] * 3, [0, 1, 1], (4, 4), 2, 0, np.array([0.2, 0.1, 0.5])),
         [0.25, 0.75],
         "The words [0, 1, 1] have the votes [0.2, 0.1, 0.5]; levels=0.",
-        "Add each point's vote, and divide by the sum of the votes.",
+        "Add each point's vote (with np.add.at or np.bincount), and divide by their sum.",
     )
 
 

@@ -99,6 +99,22 @@ def test_stage_2_trains_everything_gently(student: Student, rng: Generator) -> N
     )
 
 
+def test_each_step_is_sound(student: Student, rng: Generator) -> None:
+    for epochs in ((3, 0), (0, 3)):
+        run = train(student, objects(rng), *epochs)
+        expect(
+            run.steps and run.training[run.learned].all(),
+            f"With {list(epochs)} epochs, the classifier learned in eval mode, without dropout.",
+            "Go back to training mode at the start of every epoch.",
+        )
+        expect(
+            np.mean(run.stale[run.learned]) < 0.85,
+            "Each step's gradient is added to those of all the steps before it.",
+            "Call optimizer.zero_grad() for each batch.",
+        )
+        expect(not run.seen["changed_views"], "train_mvcnn changed the views.")
+
+
 def test_validates_on_held_out_objects(student: Student, rng: Generator) -> None:
     run = train(student, objects(rng), 3, 2)
     expect(

@@ -51,5 +51,18 @@ def test_words_come_from_the_images(
         )
 
 
+def test_samples_all_through_the_list(
+    student: Student, save_images: ImageWriter, rng: Generator
+) -> None:
+    paths = save_images(*(rough_stripes(rng, 90, 90, d) for d in [0] * 12 + [90] * 12))
+    found = vocabulary(student, [path for path in paths for _ in range(12)], 8)
+    expect(
+        min(stripe_share(found, 0).max(), stripe_share(found, 90).max()) > 0.6,
+        "The first half of the list showed one texture and the second half another, "
+        "but your words describe only one.",
+        "Sample from images all through the list, not only the first or the last ones.",
+    )
+
+
 def test_small_images(student: Student, save_images: ImageWriter, rng: Generator) -> None:
     vocabulary(student, save_images(*(blotches(rng, 48, 48 + i) for i in range(30))), 4)

@@ -11,6 +11,7 @@ import pytest
 
 from autograder.catalogue import solution_files
 from autograder.course.layout import ASSIGNMENT, Course
+from autograder.course.standings import read_standings
 from autograder.demo import answer_questions
 from benchmarks.generated_class import write_class
 from tests.helpers import hand_in, need_library, new_course, read_csv, scenelab, with_entries
@@ -73,8 +74,19 @@ def test_regrading_keeps_manual_work_and_never_shows_an_old_score(course, monkey
     page = (course.root / "feedback_pages/ann.html").read_text()
     assert "Well put" in page and "&lt;b&gt;Because" in page
 
+    answer_questions(course.folder("submitted", "ann"), "Second thoughts")
+    run(course, "grade")
+    (ann, *_) = read_standings(course)
+    assert ann.status == "needs_marking" and "changed after you marked it" in ann.attention[0]
+    with course.gradebook() as gradebook:
+        for grade in gradebook.find_submission_notebook(NOTEBOOK, ASSIGNMENT, "ann").grades:
+            grade.needs_manual_grade = False  # as formgrader's Resolve does
+        gradebook.db.commit()
+    assert read_standings(course)[0].total == 14.5
+
     file = course.root / "scenelab.toml"
     file.write_text(file.read_text().replace('data = "practice"', 'data = "gone"'))
+    assert read_standings(Course(course.root))[0].status == "not_graded"
     assert "2 could not be graded" in run(course, "grade", status=1)
     assert [exported(course)["ann"][key] for key in ("status", "total")] == ["not_graded", ""]
 
@@ -84,10 +96,8 @@ def test_late_penalties(course):
         config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
     with course.gradebook() as gradebook:
         gradebook.update_or_create_assignment(ASSIGNMENT, duedate=datetime(2030, 1, 2))
-    for name, day in (("early", 1), ("late", 3)):
-        hand_in(
-            course, name, solution_files() | {"timestamp.txt": b"2030-01-0%d 00:00:00 UTC" % day}
-        )
+    for name, time_ in (("early", b"00:30 +01:00"), ("late", b"00:00:01.5 UTC")):
+        hand_in(course, name, solution_files() | {"timestamp.txt": b"2030-01-02 " + time_})
     run(course, "grade")
     assert [(r["total"], r["late"]) for r in exported(course).values()] == [
         ("11", ""),

@@ -6,6 +6,7 @@ from autograder.course import placing
 from autograder.course.collect import collect
 from autograder.course.placing import Refused, place
 from autograder.course.standings import read_standings
+from autograder.course.submissions import read_code
 from autograder.course.uploads import File
 from autograder.jobs import write_files
 from scenelab.errors import ScenelabError
@@ -108,9 +109,14 @@ def test_a_canvas_download(course):
     assert [name for name, s in standings.items() if s.late] == ["canvas-12"]
     assert standings["canvas-14"].status == standings["canvas-15"].status == "not_graded"
 
+    write_files(course.folder("submitted", "canvas-15"), {"tiny_images.py": b"# repaired"})
+    assert "repair is kept" in collected(course, {"linker_15_link.html": b""})
+    assert read_code(course.folder("submitted", "canvas-15"))[CODE] == b"# repaired"
+    assert "Not collected" not in str(read_standings(course)[-1].attention)
+
     assert "replaces" in collected(course, {"lijun_11_600_hw.zip": zipped({CODE: b"# new"})})
     assert "later upload" in collected(course, {"lijun_11_500_hw.zip": zipped(WORK)})
-    assert code_of(course)["canvas-11"] == b"# new"
+    assert read_code(course.folder("submitted", "canvas-11"))[CODE] == b"# new"
     assert [f.read_bytes() for f in course.root.glob(f"collected/*/replaced-*/*/{CODE}")] == [
         b"# mine"
     ]

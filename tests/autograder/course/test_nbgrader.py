@@ -153,8 +153,9 @@ def test_changed_points_must_be_generated_before_grading(course):
     nbgrader(course, "autograde", ASSIGNMENT)
     file = course.root / "scenelab.toml"
     file.write_text(file.read_text().replace("tiny_images = 5", "tiny_images = 9"))
-    with pytest.raises(ScenelabError, match="generate_assignment"):
-        nbgrader(course, "autograde", ASSIGNMENT)
+    for step in ("autograde", "release_assignment"):
+        with pytest.raises(ScenelabError, match="generate_assignment"):
+            nbgrader(course, step, ASSIGNMENT)
     nbgrader(course, "generate_assignment", ASSIGNMENT, "--force")
     nbgrader(course, "autograde", ASSIGNMENT)
     assert scores(course) == {"ann": 15}
