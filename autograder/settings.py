@@ -5,9 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from autograder.files import AUTOGRADER
+from scenelab.datasets import SCENE_SETS
 from scenelab.errors import ScenelabError
 from scenelab.tasks import NOTEBOOKS, QUESTIONS, TASKS, Question, Task, tasks_in, unknown_name
 
@@ -21,6 +22,10 @@ def _require_known(kind: str, names: Any, choices: Any) -> None:
     for name in names:
         if name not in choices:
             raise ValueError(unknown_name(kind, name, choices))
+
+
+def _spelled_as_known(data: str) -> str:
+    return data.lower() if data.lower() in SCENE_SETS else data
 
 
 class _Table(BaseModel):
@@ -69,7 +74,7 @@ class Limits(_Table):
 
 class Settings(_Table):
     format: Literal[1] = 1
-    data: str = "scenes"
+    data: Annotated[str, Field(min_length=1), AfterValidator(_spelled_as_known)] = "scenes"
     notebooks: Annotated[list[str], Field(min_length=1)] = list(NOTEBOOKS)
     require_sandbox: bool = True
     points: dict[str, Annotated[float, Field(ge=0, le=1e4)]] = {}

@@ -146,4 +146,8 @@ def _moodle(rows: Rows, wanted: str | None) -> _Sheet | None:
         values = {"".join(row[i : i + 1]) for row, _ in students}
         if len(values) == 1 and re.fullmatch(r"\d+([.,]\d+)?", values.pop()):
             candidates = [i - 1]
+    grades = ("".join(row[i : i + 1]) for i in candidates for row, _ in students)
+    if any(re.search(r"[^\W\d]", grade) for grade in grades):  # the columns were moved
+        candidates = []
+    candidates = [i for i, title in enumerate(header) if title.casefold() == "grade"] or candidates
     return _Sheet(rows[first - 1 :], _choose(header, candidates, wanted), students)

@@ -21,6 +21,7 @@ from scenelab.tasks import TASKS
         ("[pass_marks.scenes]\nsvm = {zero = 30, full = 55}", "pass_marks.scenes.svm.zero"),
         ("[pass_marks.scenes]\nsvm = {zero = 0.6, full = 0.5}", "must rise"),
         ("data = scenes", "line 1"),
+        ('data = ""', "data: "),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, words):

@@ -50,6 +50,8 @@ def test_a_moodle_worksheet_in_another_language():
         ["Teilnehmer/in8", "Li", "Keine Abgabe", "", "100,00", "-"],
     ]
     assert [row[3] for row in fill_sheet(rows, STANDINGS)[0]] == ["Bewertung", "4.25", ""]
+    with pytest.raises(ScenelabError, match="--column"):
+        fill_sheet([[row[i] for i in (0, 1, 3, 2, 4, 5)] for row in rows], STANDINGS)
 
 
 def test_an_ambiguous_sheet_is_refused():
