@@ -116,7 +116,7 @@ def _write_draw(data: Dataset, seed: str, folder: Path) -> None:
 
 def _perturb(image: Image.Image, rng: np.random.Generator) -> Image.Image:
     """Trim each edge by up to 3%, perhaps mirror, and bend the grey levels a little."""
-    left, top, right, bottom = (rng.uniform(0, 0.03, 4) * (image.size * 2)).astype(int)
+    left, top, right, bottom = (rng.uniform(0, 0.03, 4) * (image.size * 2)).astype(int).tolist()
     image = image.crop((left, top, image.width - right, image.height - bottom))
     if rng.random() < 0.5:
         image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
