@@ -26,7 +26,7 @@ dependencies:
   - pydantic>=2.7
   - pytest>=8.4
   - scikit-image>=0.24
-  - scikit-learn>=1.6
+  - scikit-learn>=1.6,<1.10
   - scipy>=1.13
   - threadpoolctl>=3.5
   - tomlkit>=0.13

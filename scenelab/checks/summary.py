@@ -39,6 +39,8 @@ class PublicResults:
         outcomes = self._outcomes[task]
         if self._all(task, "not_started"):
             return "not started"
+        if self._all(task, "not_graded"):
+            return "cannot be checked here"
         if self._all(task, "passed"):
             return f"all {len(outcomes)} checks pass"
         return f"{sum(o.status == 'passed' for o in outcomes)} of {len(outcomes)} checks pass"
