@@ -51,6 +51,10 @@ def test_words_come_from_the_images(
         )
 
 
+def test_small_images(student: Student, save_images: ImageWriter, rng: Generator) -> None:
+    vocabulary(student, save_images(*(blotches(rng, 48, 48 + i) for i in range(30))), 4)
+
+
 def test_samples_all_through_the_list(
     student: Student, save_images: ImageWriter, rng: Generator
 ) -> None:
@@ -62,7 +66,3 @@ def test_samples_all_through_the_list(
         "but your words describe only one.",
         "Sample from images all through the list, not only the first or the last ones.",
     )
-
-
-def test_small_images(student: Student, save_images: ImageWriter, rng: Generator) -> None:
-    vocabulary(student, save_images(*(blotches(rng, 48, 48 + i) for i in range(30))), 4)
