@@ -124,7 +124,8 @@ def main(words: list[str]) -> int:
             arguments.append("--allow-root")
     elif words[0] == "test" and not IS_RELEASE:
         os.chdir(ROOT)
-        arguments = ["pytest", "--numprocesses=auto", "--maxprocesses=4", *words[1:]]
+        arguments = ["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
+        arguments += words[1:]
     else:
         arguments = ["scenelab", *words]
     # -P: nothing in the current folder, which may be a submission, can replace a library.

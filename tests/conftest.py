@@ -26,6 +26,7 @@ def own_cache(tmp_path_factory, worker_id):
         patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(cache / "huggingface")))
         patch.setenv("MPLCONFIGDIR", os.environ.get("MPLCONFIGDIR", str(cache / "matplotlib")))
         patch.setenv("XDG_CACHE_HOME", str((base if worker_id == "master" else base.parent) / "c"))
+        patch.setenv("OMP_NUM_THREADS", "1")  # the tests themselves already fill the cores
         yield
 
 

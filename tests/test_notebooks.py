@@ -29,7 +29,6 @@ def need_weights(name):
 @pytest.fixture(autouse=True)
 def few_examples(monkeypatch):
     monkeypatch.setenv("SCENELAB_QUICK", "1")
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

@@ -83,8 +83,9 @@ class Recorder:
             notebook, found = rebuild(original, handed.cells_for(name, original), report.tasks)
             write_whole(target / f"{name}.ipynb", json.dumps(notebook, indent=1))
             answers |= found
-        if stamp := self._stamp_file(student):
-            shutil.copyfile(stamp, target / stamp.name)  # release_feedback finds the student by it
+        for name in ("timestamp.txt", "submission_secret.txt"):  # release_feedback needs both
+            if file := self._plain_file(student, name):
+                shutil.copyfile(file, target / name)
 
         rewritten = []
         for name, grade in self._rows(Grade, submission):
@@ -112,12 +113,12 @@ class Recorder:
         query = db.query(BaseCell.name, table).join(table, table.cell_id == BaseCell.id)
         return query.filter(table.notebook_id.in_(notebooks)).all()
 
-    def _stamp_file(self, student: str) -> Path | None:
-        file = self._course.folder("submitted", student) / "timestamp.txt"
+    def _plain_file(self, student: str, name: str) -> Path | None:
+        file = self._course.folder("submitted", student) / name
         return file if file.is_file() and not file.is_symlink() else None
 
     def _handed_in_at(self, student: str) -> datetime | None:
-        if file := self._stamp_file(student):
+        if file := self._plain_file(student, "timestamp.txt"):
             try:
                 return parse_time(file.read_text("utf-8-sig").strip())
             except ValueError as error:

@@ -93,7 +93,8 @@ def test_accuracies(rng):
     assert cost_accuracy(true, predicted, costs) == pytest.approx(weighted)
 
 
-def test_threads_keep_the_order_and_pass_errors_on():
+def test_threads_keep_the_order_and_pass_errors_on(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
     assert stack_rows(lambda i: np.array([i, -i]), range(50))[:, 0].tolist() == list(range(50))
     with pytest.raises(ZeroDivisionError):
         map_threads(lambda i: 1 / i, range(-5, 5))

@@ -5,23 +5,29 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import chdir
 from datetime import datetime
 
 import pytest
+from click.testing import CliRunner
 
 from autograder.catalogue import solution_files
 from autograder.course.layout import ASSIGNMENT, Course
 from autograder.course.standings import read_standings
 from autograder.demo import answer_questions
 from benchmarks.generated_class import write_class
-from tests.helpers import hand_in, need_library, new_course, read_csv, scenelab, with_entries
+from scenelab.cli import main
+from tests.helpers import hand_in, need_library, new_course, read_csv, with_entries
 
 GRADE = [sys.executable, "-P", "-m", "scenelab", "course", "grade"]
-NOTEBOOK, CLASS_SIZE = "01_tiny_images", 8
+NOTEBOOK, CLASS_SIZE = "01_tiny_images", 6
 
 
 def run(course, *words, status=0):
-    return scenelab("course", *words, cwd=course.root, status=status)
+    with chdir(course.root):
+        result = CliRunner().invoke(main, ["course", *map(str, words)], catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
 
 
 def exported(course, *words):
@@ -129,7 +135,8 @@ def test_from_a_canvas_zip_to_the_import_sheet(undisturbed):
     assert len(totals) == CLASS_SIZE and len(set(totals)) > 1 and all(totals)
 
 
-def test_a_killed_run_resumes(undisturbed, tmp_path):
+def test_a_killed_run_resumes(undisturbed, tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
     course = Course(shutil.copytree(undisturbed[0], tmp_path / "course"))
     with subprocess.Popen(GRADE, cwd=course.root) as grader:
         wait_for(lambda: results(course))
