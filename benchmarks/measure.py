@@ -26,10 +26,10 @@ def row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
-def best_seconds(work: Callable[[], Any], repeats: int = 3) -> float:
-    """The best of several runs, or of fewer once they have taken five seconds."""
+def best_seconds(work: Callable[[], Any], repeats: int = 20) -> float:
+    """The best of several runs, or of fewer once they have taken two seconds."""
     times: list[float] = []
-    while len(times) < repeats and sum(times) < 5:
+    while len(times) < repeats and sum(times) < 2:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)

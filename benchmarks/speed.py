@@ -16,7 +16,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from autograder import reference
-from benchmarks.measure import best_seconds, classic_baseline, row, scenelab
+from benchmarks.measure import best_seconds, classic_baseline, python, row, scenelab
 from scenelab.datasets import load_dataset
 from scenelab.descriptors import sample_descriptors, sift_grid
 from scenelab.distances import chi_squared, sum_of_minima
@@ -188,6 +188,21 @@ def pipelines() -> None:
         row(f"`{name}` on `{data}`", cost, ratio, f"{json.loads(cost.output)['accuracy']:.1%}")
 
 
+_SWEEP = """
+from autograder import reference as code
+from scenelab.datasets import load_dataset
+from scenelab.pipelines.classic import bags
+
+data = load_dataset("scenes")
+for size in (10, 50, 200, 600, 1500, 5000):
+    code.cross_validate(code.svm_classify, bags(code, data, size)[0], data.train_labels)
+"""
+
+
+def sweep() -> None:
+    row("Notebook 03's vocabulary sweep, whole process", python("-c", _SWEEP), "", "")
+
+
 def training() -> None:
     from benchmarks.plain_mvcnn import compare_training
 
@@ -219,6 +234,6 @@ def rendering() -> None:
 if __name__ == "__main__":
     row("Work", "Ours", "Peers", "Quality")
     row(*["---"] * 4)
-    for section in (pipelines, words, kernels, encodings, training, rendering, sift):
+    for section in (pipelines, sweep, words, kernels, encodings, training, rendering, sift):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()
