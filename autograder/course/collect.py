@@ -57,9 +57,8 @@ def _collect_one(course: Course, student: str, upload: Upload) -> dict[str, Any]
         return {"problem": "", "notes": ["Skipped: a later upload has been collected already."]}
     origin: dict[str, Any] = {"format": ORIGIN_FORMAT, "late": upload.late, "order": order}
     origin |= {"problem": "", "notes": [], "submission": ""}
-    origin["upload"] = digest(
-        [(part.path, part.size) for part in upload.files]
-    )  # if it is not kept
+    # Identifies an upload that is too large or damaged to be kept.
+    origin["upload"] = digest([(part.path, part.size) for part in upload.files])
     try:
         origin["upload"] = _keep_upload(upload, file.parent)
         if origin["upload"] == old.get("upload") and target.is_dir() and not old["problem"]:

@@ -70,7 +70,7 @@ class Recorder:
     def record(self, student: str, report: Report, old: dict[str, Any]) -> dict[str, Any]:
         """Store the marks and write the notebooks.
 
-        Returns what `old` was last time: the written answers, and those rewritten since marking.
+        Returns the written answers and those rewritten since marking; `old` is the last result.
         """
         self._book.update_or_create_student(student)
         with warnings.catch_warnings(action="ignore", category=SAWarning):  # nbgrader's, harmless

@@ -9,6 +9,7 @@ import pytest
 from autograder.jobs import write_files
 from data_scripts import scenes
 from data_scripts.store import DataError
+from scenelab.datasets import load_dataset
 from tests.helpers import zipped
 
 IMAGES = {
@@ -79,8 +80,6 @@ def test_tries_each_address_in_turn_and_repairs_a_damaged_copy(server):
 
 
 def test_the_real_set_is_whole(scenes):
-    from scenelab.datasets import load_dataset
-
     assert (len(scenes.classes), len(scenes.train_paths), len(scenes.test_paths)) == (
         15,
         1500,
