@@ -1,6 +1,7 @@
 """MVCNN training as it is usually written, beside the reference's."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -13,7 +14,8 @@ from scenelab.metrics import mean_accuracy
 from scenelab.networks import RESNET_34, pretrained
 from scenelab.pipelines import mvcnn
 
-PLAIN_HEAD_EPOCHS, FINE_EPOCHS = 3, 2
+PLAIN_HEAD_EPOCHS, PLAIN_FINE_EPOCHS = 3, 2
+FINE_EPOCHS = 8  # of 3 views each: as many images as the plain loop fine-tunes on
 
 
 class PlainMvcnn(nn.Module):
@@ -30,7 +32,7 @@ class PlainMvcnn(nn.Module):
 
 def train_plainly(model: Any, views: Tensor, labels: Tensor) -> None:
     kept = torch.randperm(len(views))[len(views) // 10 :]
-    for epochs, rate, fine in ((PLAIN_HEAD_EPOCHS, 1e-3, False), (FINE_EPOCHS, 1e-4, True)):
+    for epochs, rate, fine in ((PLAIN_HEAD_EPOCHS, 1e-3, False), (PLAIN_FINE_EPOCHS, 1e-4, True)):
         model.train().backbone.train(fine).requires_grad_(fine)
         optimizer = torch.optim.Adam(model.parameters(), rate)
         for _ in range(epochs):
@@ -41,15 +43,18 @@ def train_plainly(model: Any, views: Tensor, labels: Tensor) -> None:
 
 
 def compare_training() -> None:
-    data = load_objects("modelnet10").first(15)
-    train, test = map(mvcnn.view_tensor, data.splits)
+    whole, (side, _, augment) = load_objects("modelnet10"), mvcnn.FOR_MESHES
+    data = replace(whole.first(15), test_paths=whole.test_paths, test_labels=whole.test_labels)
+    train, test = (mvcnn.view_tensor(paths, side) for paths in data.splits)
     labels, weights = mvcnn.targets(data)
     ours, plain = (
         mvcnn.new_model(reference, data),
         PlainMvcnn(mvcnn.new_model(reference, data).classifier),
     )
     start = time.perf_counter()
-    reference.train_mvcnn(ours, train, labels, weights, mvcnn.HEAD_EPOCHS, FINE_EPOCHS)
+    reference.train_mvcnn(
+        ours, train, labels, weights, mvcnn.HEAD_EPOCHS, FINE_EPOCHS, None, augment
+    )
     own = time.perf_counter() - start
     train_plainly(plain, train, labels)
     other = time.perf_counter() - start - own

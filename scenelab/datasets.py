@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -30,6 +30,7 @@ class Dataset:
     test_paths: list[str]
     test_labels: list[str]
     weights: dict[str, float] = field(default_factory=dict)  # where classes differ in cost
+    from_meshes: bool = False  # so each object's views go evenly around it
 
     @property
     def classes(self) -> list[str]:
@@ -53,7 +54,7 @@ class Dataset:
             kept = first_of_each(labels, each)
             parts += [[paths[i] for i in kept], [labels[i] for i in kept]]
         name = f"{describe_name(self.name)}, cut to {each} a class"
-        return Dataset(name, parts[0], parts[1], parts[2], parts[3], self.weights)
+        return Dataset(name, parts[0], parts[1], parts[2], parts[3], self.weights, self.from_meshes)
 
     def __repr__(self) -> str:
         return (
@@ -106,10 +107,10 @@ def load_objects(name: str) -> Dataset:
         split = read_split(plugs.install(int(match[1] or 0)), _view_folders)
         return _dataset(name, *split, plugs.WEIGHTS)
     if name in modelnet.EDITIONS:
-        return _modelnet(name)
+        return replace(_modelnet(name), from_meshes=True)
     folder = _own_folder(name, None, OBJECT_SETS)
     if next(walk(folder, meshes.SUFFIXES), None):
-        return _dataset(folder.name + "/", *_rendered(folder))
+        return replace(_dataset(folder.name + "/", *_rendered(folder)), from_meshes=True)
     return _dataset(folder.name + "/", *read_split(folder, _view_folders))
 
 

@@ -96,6 +96,7 @@ def train_mvcnn(
     head_epochs: int = 30,
     fine_epochs: int = 2,
     checkpoint: str | None = None,
+    augment: Callable[[Tensor], Tensor] | None = None,
 ) -> list[dict[str, float]]:
     """Train an MVCNN in place, on ``best_device()``, and leave it in evaluation mode.
 
@@ -105,15 +106,15 @@ def train_mvcnn(
 
     1. For `head_epochs`, train the classifier alone. Nothing in the backbone may change, not even
        its batch-norm statistics. So its descriptors can be computed once, with `embed_objects`.
-    2. For `fine_epochs`, train the whole network, the backbone at a learning rate of 1e-4 or less.
+    2. For `fine_epochs`, train the whole network, the backbone at a learning rate of 2e-4 or less.
 
-    Adam works well, with batches of 8 objects and a rate of 1e-3 in stage 1.
+    Adam works well, with batches of 8 objects and a rate of 1e-3 for the classifier.
 
     Parameters
     ----------
     model : MVCNN
     views : (N, V, C, H, W) tensor
-        Often sorted by class. Pass it to the model as it is, and leave it unchanged.
+        Often sorted by class. It needs no scaling. Leave it unchanged.
     labels : (N,) int64 tensor
     class_weights : (num_classes,) float tensor
     head_epochs, fine_epochs : int
@@ -121,6 +122,9 @@ def train_mvcnn(
     checkpoint : str, optional
         A file to write at the end of stage 1 and after each epoch of stage 2. If it exists, resume
         from it, with the same objects held out, and run only the epochs that are still missing.
+    augment : function, optional
+        Takes a batch of views and returns a randomly changed one. In stage 2, train on what it
+        returns. Held-out objects never go through it.
 
     Returns
     -------

@@ -112,6 +112,7 @@ def train_mvcnn(
     head_epochs: int = 30,
     fine_epochs: int = 2,
     checkpoint: str | None = None,
+    augment: Callable[[Tensor], Tensor] | None = None,
 ) -> list[dict[str, float]]:
     """Train an MVCNN in place, on ``best_device()``, and leave it in evaluation mode.
 
@@ -121,15 +122,15 @@ def train_mvcnn(
 
     1. For `head_epochs`, train the classifier alone. Nothing in the backbone may change, not even
        its batch-norm statistics. So its descriptors can be computed once, with `embed_objects`.
-    2. For `fine_epochs`, train the whole network, the backbone at a learning rate of 1e-4 or less.
+    2. For `fine_epochs`, train the whole network, the backbone at a learning rate of 2e-4 or less.
 
-    Adam works well, with batches of 8 objects and a rate of 1e-3 in stage 1.
+    Adam works well, with batches of 8 objects and a rate of 1e-3 for the classifier.
 
     Parameters
     ----------
     model : MVCNN
     views : (N, V, C, H, W) tensor
-        Often sorted by class. Pass it to the model as it is, and leave it unchanged.
+        Often sorted by class. It needs no scaling. Leave it unchanged.
     labels : (N,) int64 tensor
     class_weights : (num_classes,) float tensor
     head_epochs, fine_epochs : int
@@ -137,6 +138,9 @@ def train_mvcnn(
     checkpoint : str, optional
         A file to write at the end of stage 1 and after each epoch of stage 2. If it exists, resume
         from it, with the same objects held out, and run only the epochs that are still missing.
+    augment : function, optional
+        Takes a batch of views and returns a randomly changed one. In stage 2, train on what it
+        returns. Held-out objects never go through it.
 
     Returns
     -------
@@ -150,11 +154,11 @@ def train_mvcnn(
     labels, class_weights = labels.to(device), class_weights.to(device)
     order = torch.randperm(len(views), generator=torch.Generator().manual_seed(0))
     held, kept = order.tensor_split([max(1, len(views) // 10)])
-    # Not CrossEntropyLoss's own mean, which cancels the weights in a batch of one class.
-    weighted_loss = nn.CrossEntropyLoss(
-        class_weights / class_weights[labels].mean(), reduction="sum"
-    )
-    groups = [{"params": part.parameters()} for part in (model.classifier, model.backbone)]
+    # Not the loss's own `weight`, whose mean cancels the weights in a batch of one class.
+    object_weights = class_weights[labels] / class_weights[labels].mean()
+    losses = nn.CrossEntropyLoss(reduction="none", label_smoothing=0.1)
+    rates = {model.classifier: 1e-3, model.backbone: 2e-4}
+    groups = [{"params": part.parameters()} for part in rates]
     optimizer = torch.optim.AdamW(groups, fused=True)
     history: list[dict[str, float]] = []
     if checkpoint and Path(checkpoint).exists():
@@ -162,16 +166,17 @@ def train_mvcnn(
         model.load_state_dict(weights)
         optimizer.load_state_dict(moments)
 
-    def run_epoch(
-        scores: Callable[[Tensor], Tensor], rate: float, start: float, end: float
-    ) -> float:
-        """The learning rate falls along a cosine; this epoch is its part from `start` to `end`."""
+    def whole_network(batch: Tensor) -> Tensor:
+        return model((augment(views[batch]) if augment else views[batch]).to(device))
+
+    def run_epoch(scores: Callable[[Tensor], Tensor], epoch: int, epochs: int) -> float:
+        """Over a stage's `epochs`, the learning rates fall to 0 along a cosine."""
         batches, total = kept[torch.randperm(len(kept))].split(8), 0.0
         for step, batch in enumerate(progress_bar(batches, unit="batch")):
-            done = start + (end - start) * step / len(batches)
-            for group in optimizer.param_groups:
+            done = (epoch + step / len(batches)) / epochs
+            for group, rate in zip(optimizer.param_groups, rates.values(), strict=True):
                 group["lr"] = rate * float(1 + np.cos(np.pi * done)) / 2
-            loss = weighted_loss(scores(batch), labels[batch]) / 8
+            loss = losses(scores(batch), labels[batch]) @ object_weights[batch] / 8
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()
@@ -189,12 +194,11 @@ def train_mvcnn(
         frozen = embed_objects(model, views)
         for epoch in range(len(history), head_epochs):
             model.classifier.train()
-            span = epoch / head_epochs, (epoch + 1) / head_epochs
-            record(run_epoch(lambda b: model.classifier(frozen[b]), 1e-3, *span), frozen[held])
+            loss = run_epoch(lambda batch: model.classifier(frozen[batch]), epoch, head_epochs)
+            record(loss, frozen[held])
     for epoch in range(len(history) - head_epochs, fine_epochs):
         model.train()
-        span = epoch / fine_epochs, (epoch + 1) / fine_epochs
-        loss = run_epoch(lambda b: model(views[b].to(device)), 1e-4, *span)
+        loss = run_epoch(whole_network, epoch, fine_epochs)
         record(loss, embed_objects(model, views[held]))
     model.eval()
     return history

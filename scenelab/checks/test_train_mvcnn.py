@@ -95,7 +95,7 @@ def test_stage_2_trains_everything_gently(student: Student, rng: Generator) -> N
     expect(
         run.backbone_moved < 2.5e-4 * max(1, run.steps),
         "The backbone's weights moved too fast, which undoes its pretraining.",
-        "Give it a learning rate of 1e-4 or less.",
+        "Give it a learning rate of 2e-4 or less.",
     )
 
 
@@ -131,6 +131,23 @@ def test_validates_on_held_out_objects(student: Student, rng: Generator) -> None
 
 def test_uses_the_class_weights(student: Student) -> None:
     expect_weighted(student, [12, 0])
+
+
+def test_augments_the_training_batches(student: Student, rng: Generator) -> None:
+    mark = len(LABELS)
+    seen = observe(student, "augmented_training", objects(rng), LABELS, EQUAL, [0, 2], mark=mark)
+    run = Run(seen, 2)
+    times_augmented, number = np.divmod(run.number, mark)
+    expect(
+        run.steps and times_augmented[run.learned].all(),
+        "Given an `augment`, stage 2 still trained on the views as they were.",
+        "Give the model augment(batch); it returns a new tensor.",
+    )
+    expect(
+        np.isin(number[times_augmented > 0], number[run.learned]).all(),
+        "Held-out objects went through `augment`.",
+        "Validate on the views as they are.",
+    )
 
 
 def test_resumes_from_a_checkpoint(student: Student, rng: Generator) -> None:

@@ -75,7 +75,7 @@ def train_mvcnn(
     weights: list[float],
     epochs: list[int],
     queries: np.ndarray | None = None,
-    **options: str,
+    **options: Any,
 ) -> dict[str, Any]:
     """Train on (N, V, D) features, and then classify them, or `queries`."""
     model, views = StandInMvcnn(features.shape[2], len(weights)), StandInMvcnn.views_of(features)
@@ -89,6 +89,15 @@ def train_mvcnn(
     seen["log"] = np.array(model.classifier.log, int).reshape(-1, 6)
     asked = StandInMvcnn.views_of(features if queries is None else queries)
     return seen | {"scores": model.cpu().eval()(asked)}
+
+
+def augmented_training(code: Any, *arguments: Any, mark: int) -> dict[str, Any]:
+    """Train with an `augment` that adds `mark` to each object's number."""
+
+    def augment(views: Tensor) -> Tensor:
+        return torch.cat([views[:, :, :-1], views[:, :, -1:] + mark], dim=2)
+
+    return train_mvcnn(code, *arguments, augment=augment)
 
 
 def resumed_training(

@@ -1,24 +1,32 @@
 """The multi-view network, from folders of views to predicted labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
+from scenelab.augmentation import vary_views
 from scenelab.datasets import Dataset
 from scenelab.networks import ViewBackbone
 from scenelab.views import stack_views
 
-SIDE, HEAD_EPOCHS, FINE_EPOCHS = (
-    128,
-    30,
-    4,
-)  # what two cores train on ModelNet10's subset in 15 minutes
+HEAD_EPOCHS = 30
 
 
-def view_tensor(folders: Sequence[str], side: int = SIDE) -> Tensor:
+class Recipe(NamedTuple):
+    side: int
+    fine_epochs: int
+    augment: Callable[[Tensor], Tensor] | None
+
+
+# Each is what two cores train within 15 minutes, on some 800 objects.
+FOR_MESHES = Recipe(96, 24, vary_views)
+FOR_PICTURES = Recipe(128, 4, None)  # a small detail, in a single view, may decide the class
+
+
+def view_tensor(folders: Sequence[str], side: int = FOR_PICTURES.side) -> Tensor:
     """(N, V, 3, side, side) uint8."""
     return torch.from_numpy(stack_views(folders, side))
 
@@ -44,6 +52,7 @@ def classify(model: Any, descriptors: Tensor, data: Dataset) -> list[str]:
 
 
 def mvcnn(code: Any, data: Dataset) -> Sequence[str]:
-    model = new_model(code, data)
-    code.train_mvcnn(model, view_tensor(data.train_paths), *targets(data), HEAD_EPOCHS, FINE_EPOCHS)
-    return classify(model, code.embed_objects(model, view_tensor(data.test_paths)), data)
+    side, fine_epochs, augment = FOR_MESHES if data.from_meshes else FOR_PICTURES
+    model, views = new_model(code, data), view_tensor(data.train_paths, side)
+    code.train_mvcnn(model, views, *targets(data), HEAD_EPOCHS, fine_epochs, augment=augment)
+    return classify(model, code.embed_objects(model, view_tensor(data.test_paths, side)), data)

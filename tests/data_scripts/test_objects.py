@@ -54,6 +54,7 @@ def test_modelnet_import(tmp_path, empty_data, capsys):
     assert "broken.off" in capsys.readouterr().err
     data = load_objects("modelnet10")
     assert data.name == "modelnet10 (partial: 7 of 4,899 meshes)"
+    assert data.first(1).from_meshes
     assert Counter(data.train_labels) == {"bed": 3, "desk": 2}
     views = view_files(data.train_paths[0])
     stamps = [view.stat().st_mtime_ns for view in views]
