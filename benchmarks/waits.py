@@ -14,6 +14,12 @@ from benchmarks.measure import python, row, scenelab
 from scenelab.datasets import load_dataset
 from scenelab.tasks import TASKS
 
+_CELL = """
+import sys, timeit
+from scenelab.lesson import check
+print(round(timeit.repeat(lambda: check(sys.argv[1]), number=1, repeat=2)[1], 2))
+"""
+
 
 def commands(folder: Path) -> None:
     write_files(folder, solution_files())
@@ -23,7 +29,8 @@ def commands(folder: Path) -> None:
         for when in ("first", "later"):
             row(f"Loading every Numba kernel, {when}", python("-m", "scenelab.warm_up"))
     for task in TASKS:
-        row(f"`scenelab check {task}`", scenelab("check", task, cwd=folder))
+        command, cell = scenelab("check", task, cwd=folder), python("-c", _CELL, task, cwd=folder)
+        row(f"`scenelab check {task}`", command, f"again in a notebook {cell.output.split()[-1]} s")
     scenes = Path(load_dataset("scenes").train_paths[0]).parents[2]
     with mock.patch.dict(os.environ, SCENELAB_DATA=str(folder / ".data")):
         row("`scenelab data scenes --from`", scenelab("data", "scenes", "--from", scenes))

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from filelock import FileLock, Timeout
 
+from autograder.course.lateness import apply_late_penalties
 from autograder.course.layout import Course, read_record, write_whole
 from autograder.course.record import Recorder
-from autograder.course.submissions import code_key, read_code, submission_key
+from autograder.course.submissions import keys_of, read_code
 from autograder.draw import data_version
 from autograder.files import code_version, digest
 from autograder.grader import Grader
@@ -31,6 +32,7 @@ def grade_class(
         with FileLock(course.root / ".grading.lock", timeout=0), course.gradebook() as gradebook:
             run = ClassRun(course, Recorder(course, gradebook))
             run.grade(students, force, scheduler)
+            apply_late_penalties(course, gradebook)
     except Timeout:
         raise ScenelabError("This course is being graded already; wait for that to end.") from None
     failed = sum(run.reasons.values())
@@ -62,9 +64,9 @@ class ClassRun:
         course, exam, recorded = self._course, self._exam_key(), self._recorder.recorded_students()
         pending = []
         for student in students:
-            folder = course.folder("submitted", student)
+            code, submission = keys_of(course.folder("submitted", student))
             old = read_record(course.result_file(student))
-            keys = {"grading": digest(exam, code_key(folder)), "submission": submission_key(folder)}
+            keys = {"grading": digest(exam, code), "submission": submission}
             self._keys[student] = keys | {"settings": course.settings_key}
             if force or old.get("grading") != keys["grading"] or old["report"]["total"] is None:
                 if old:  # so that no export shows the old marks if this run is cut short
@@ -83,7 +85,6 @@ class ClassRun:
         reports = run_jobs(self._jobs(pending), len(pending), scheduler)
         for student, report in progress_bar(reports, total=len(pending), unit="student"):
             self.save(student, report)
-        self._recorder.apply_late_penalties()
 
     def _jobs(self, students: list[str]) -> Iterator[tuple[str, Job]]:
         course = self._course

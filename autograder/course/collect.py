@@ -6,13 +6,13 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbgrader.api import Student
 
 from autograder.course.layout import Course, read_record, write_whole
 from autograder.course.placing import MAX_MB, Refused, place
-from autograder.course.submissions import submission_key
+from autograder.course.submissions import keys_of
 from autograder.course.uploads import Upload, by_student, opened
 from autograder.files import digest
 from autograder.jobs import write_files
@@ -21,6 +21,11 @@ from scenelab.parallel import progress_bar
 from scenelab.submission import PACKAGE
 
 ORIGIN_FORMAT = 1
+
+
+class _Outcome(NamedTuple):
+    news: list[str]  # what the instructor has not been told before
+    problem: str = ""
 
 
 def collect(course: Course, source: Path) -> Iterator[str]:
@@ -32,10 +37,11 @@ def collect(course: Course, source: Path) -> Iterator[str]:
         _enrol(course, uploads)
         refused = 0
         for student, upload in progress_bar(uploads.items(), unit="student"):
-            origin = _collect_one(course, student, upload)
-            problem = [f"NOT COLLECTED: {origin['problem']}."] if origin["problem"] else []
-            refused += len(problem)
-            yield from (f"{student}: {line}" for line in problem + origin["notes"])
+            news, problem = _collect_one(course, student, upload)
+            if problem:
+                refused += 1
+                yield f"{student}: NOT COLLECTED: {problem}."
+            yield from (f"{student}: {line}" for line in news)
     yield from (f"No student could be told for {path}" for path in strays)
     yield f"Collected {len(uploads) - refused} of {len(uploads)}; uploads are kept in collected/."
 
@@ -49,12 +55,12 @@ def _enrol(course: Course, uploads: dict[str, Upload]) -> None:
         gradebook.db.commit()
 
 
-def _collect_one(course: Course, student: str, upload: Upload) -> dict[str, Any]:
+def _collect_one(course: Course, student: str, upload: Upload) -> _Outcome:
     file, target = course.origin_file(student), course.folder("submitted", student)
     old = read_record(file)
     order = max(part.order for part in upload.files)
     if order and order < old.get("order", 0):
-        return {"problem": "", "notes": ["Skipped: a later upload has been collected already."]}
+        return _Outcome(["Skipped: a later upload has been collected already."])
     origin: dict[str, Any] = {"format": ORIGIN_FORMAT, "late": upload.late, "order": order}
     origin |= {"problem": "", "notes": [], "submission": ""}
     # Identifies an upload that is too large or damaged to be kept.
@@ -68,14 +74,14 @@ def _collect_one(course: Course, student: str, upload: Upload) -> dict[str, Any]
             news = origin["notes"] = _unpack(upload, target, file.parent)
     except Refused as refusal:
         # A problem stands until someone changes the submitted folder.
-        now = submission_key(target)
+        now = keys_of(target).submission
         origin["problem"] = str(refusal)
         origin["submission"] = old["submission"] if origin["upload"] == old.get("upload") else now
         if origin["submission"] != now:
-            return {"problem": "", "notes": ["The same upload as before; your repair is kept."]}
+            return _Outcome(["The same upload as before; your repair is kept."])
         news = [f"To repair it, put the student's files in {target}"]
     write_whole(file, json.dumps(origin, indent=1))
-    return {"problem": origin["problem"], "notes": news}
+    return _Outcome(news, origin["problem"])
 
 
 def _keep_upload(upload: Upload, folder: Path) -> str:

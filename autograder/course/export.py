@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from nbgrader.api import MissingEntry
@@ -140,14 +141,17 @@ def _moodle(rows: Rows, wanted: str | None) -> _Sheet | None:
     students = [
         (row, [f"moodle-{match[1]}"]) for row, match in zip(rows, ids, strict=True) if match
     ]
-    # Titles are localised, but the grade comes just before the maximum, which all rows share.
-    candidates = []
-    for i in range(3, len(header)):
-        values = {"".join(row[i : i + 1]) for row, _ in students}
-        if len(values) == 1 and re.fullmatch(r"\d+([.,]\d+)?", values.pop()):
-            candidates = [i - 1]
-    grades = ("".join(row[i : i + 1]) for i in candidates for row, _ in students)
-    if any(re.search(r"[^\W\d]", grade) for grade in grades):  # the columns were moved
-        candidates = []
-    candidates = [i for i, title in enumerate(header) if title.casefold() == "grade"] or candidates
+    candidates = _moodle_grade_columns(header, [row for row, _ in students])
     return _Sheet(rows[first - 1 :], _choose(header, candidates, wanted), students)
+
+
+def _moodle_grade_columns(header: list[str], rows: Rows) -> list[int]:
+    if named := [i for i, title in enumerate(header) if title.casefold() == "grade"]:
+        return named
+    # Titles are localised, but the grade comes just before the maximum, which all rows share.
+    columns = [set(column) for column in zip_longest(*rows, fillvalue="")]
+    for i in reversed(range(3, min(len(header), len(columns)))):
+        if len(columns[i]) == 1 and re.fullmatch(r"\d+([.,]\d+)?", min(columns[i])):
+            was_moved = any(re.search(r"[^\W\d]", grade) for grade in columns[i - 1])
+            return [] if was_moved else [i - 1]
+    return []

@@ -9,9 +9,9 @@ from nbgrader.api import Assignment, BaseCell, Comment, Grade, Student, Submitte
 from nbgrader.api import SubmittedNotebook as Notebook
 from sqlalchemy import func
 
+from autograder.course.lateness import apply_late_penalties
 from autograder.course.layout import ASSIGNMENT, Course, read_record
-from autograder.course.record import Recorder
-from autograder.course.submissions import submission_key
+from autograder.course.submissions import keys_of
 from autograder.report import NOT_GRADED, Report
 from scenelab.tasks import TASKS
 
@@ -50,7 +50,7 @@ class Standing:
 def read_standings(course: Course, *, code_only: bool = False) -> list[Standing]:
     """Everyone in the gradebook or with a submission. `code_only` leaves written answers out."""
     with course.gradebook() as gradebook:
-        Recorder(course, gradebook).apply_late_penalties()
+        apply_late_penalties(course, gradebook)
         db = gradebook.db
         people = db.query(Student.id, Student.first_name, Student.last_name, Student.email)
         standings = {row[0]: Standing(*(value or "" for value in row)) for row in people}  # type: ignore[arg-type]
@@ -88,7 +88,7 @@ def _by_cell(db: Any, table: Any, *columns: Any) -> Any:
 
 
 def _complete(course: Course, standing: Standing, grades: list[Any]) -> None:
-    key = submission_key(course.folder("submitted", standing.id))
+    key = keys_of(course.folder("submitted", standing.id)).submission
     result = read_record(course.result_file(standing.id))
     origin = read_record(course.origin_file(standing.id))
     if origin.get("late") and not standing.timestamp:

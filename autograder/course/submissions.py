@@ -1,6 +1,7 @@
 """What is in a student's submitted/ folder, and whether it has changed."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.course.notebooks import notebook_files
 from autograder.files import content_digest, digest
@@ -19,15 +20,24 @@ def read_code(folder: Path) -> dict[str, bytes]:
     return code
 
 
-def code_key(folder: Path) -> str:
-    try:
-        return digest(read_code(folder))
-    except StudentFault as fault:
-        return digest(str(fault))
+class Keys(NamedTuple):
+    """Empty where there is no submission."""
+
+    code: str
+    submission: str  # changes with the code or the notebooks
 
 
-def submission_key(folder: Path) -> str:
-    """Changes with the code or the notebooks. Empty where there is no submission."""
+def keys_of(folder: Path) -> Keys:
     if not folder.is_dir():
-        return ""
-    return digest(code_key(folder), content_digest(notebook_files(folder), folder))
+        return Keys("", "")
+    try:
+        code = digest(read_code(folder))
+    except StudentFault as fault:
+        code = digest(str(fault))
+    return Keys(code, digest(code, content_digest(notebook_files(folder), folder)))
+
+
+def plain_file(folder: Path, name: str) -> Path | None:
+    """A file of a submission, unless it is missing or is a link."""
+    file = folder / name
+    return file if file.is_file() and not file.is_symlink() else None
