@@ -105,6 +105,16 @@ class Exam:
     def bags(self) -> tuple[np.ndarray, np.ndarray]:
         return self.features("bags", lambda p: reference.get_bags_of_sifts(p, self.vocabulary()))
 
+    def sift_rows(self) -> np.ndarray:
+        """(images, 250, 128): descriptors from all over each of the small draw's images."""
+
+        def sample(path: Path) -> np.ndarray:
+            descriptors = sift_grid(path, 8, 6).descriptors
+            return descriptors[np.linspace(0, len(descriptors) - 1, 250).astype(int)]
+
+        train, test = self.small.splits
+        return self.once("rows", lambda: np.array([sample(path) for path in train + test]))
+
     def sift_samples(self) -> tuple[np.ndarray, np.ndarray]:
         """Some descriptors of each of the smallest draw's images, and their (y, x), 0 to 255."""
 

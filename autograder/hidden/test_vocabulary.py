@@ -1,12 +1,12 @@
 import numpy as np
 from numpy.random import Generator
 
-from autograder import reference
 from autograder.exam import Exam, linear_predictions
 from scenelab.checks.expect import expect
 from scenelab.checks.pictures import ImageWriter, blotches, rough_stripes
 from scenelab.checks.student import Student
 from scenelab.checks.test_vocabulary import stripe_share, vocabulary
+from scenelab.words import nearest_words
 
 
 def test_samples_all_over_each_image(
@@ -36,5 +36,8 @@ def test_words_are_cluster_centres(
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
     data = exam.small
     found = vocabulary(student, data.train_paths, exam.WORDS)
-    train, test = (reference.get_bags_of_sifts(paths, found) for paths in data.splits)
+    counts = [
+        np.bincount(nearest_words(rows, found), minlength=exam.WORDS) for rows in exam.sift_rows()
+    ]
+    train, test = np.split(np.sqrt(counts), [len(data.train_paths)])
     exam.record(data.accuracy(linear_predictions(train, data.train_labels, test)))

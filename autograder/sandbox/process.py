@@ -83,6 +83,7 @@ class Worker:
             stderr=subprocess.PIPE,
         )
         self._meter = Meter(self._process.pid)
+        self._processes = self._meter.processes()  # as last seen: each look reads all of /proc
         self._output_bytes, self._last_output = 0, b""
         self._drainer = threading.Thread(target=self._drain_output, daemon=True)
         self._drainer.start()
@@ -91,7 +92,7 @@ class Worker:
             self.stop()
             reason = self._last_output.decode(errors="replace")
             raise ScenelabError(f"The grading worker did not start.\n{reason}")
-        self._own_processes = len(self._meter.processes())
+        self._own_processes = len(self._processes)
 
     def _hard_limits(self) -> dict[str, int | None]:
         return {
@@ -148,15 +149,15 @@ class Worker:
 
     def _exchange(self, request: bytes, seconds: float) -> Any:
         reply: Future[Any] = Future()
-        self._meter.seconds_since_last_reading(self._meter.processes())
+        self._meter.seconds_since_last_reading(self._processes)
         threading.Thread(target=self._talk, args=(request, reply), daemon=True).start()
         self.seconds_used = 0.0
         while True:
             ended = self._process.poll() is not None
             done = wait([reply], _POLL_SECONDS).done
-            processes = self._meter.processes()
-            self.seconds_used += self._meter.seconds_since_last_reading(processes)
-            self._enforce_limits(processes)
+            self._processes = self._meter.processes()
+            self.seconds_used += self._meter.seconds_since_last_reading(self._processes)
+            self._enforce_limits(self._processes)
             if done and reply.exception() is None:
                 return reply.result()
             if done and isinstance(reply.exception(), wire.WireError):
