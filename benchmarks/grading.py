@@ -22,6 +22,7 @@ from autograder.settings import Settings
 from autograder.stubs import stub_files, write_stubs
 from benchmarks.generated_class import write_class
 from benchmarks.measure import classic_baseline, python, row, scenelab
+from scenelab.parallel import core_count
 from scenelab.submission import PACKAGE
 from scenelab.tasks import NOTEBOOKS, TASKS
 
@@ -52,7 +53,7 @@ def _through_canvas(course: Course, count: int, *, grade: bool = True) -> None:
         f"{filled[True]} grades, {filled[False]} empty",
     )
     if grade:
-        row(what, f"{costs['grade'].cpu_seconds / count:.1f} CPU s a student")
+        row(what, f"{costs['grade'].seconds * core_count() / count:.1f} s of one core a student")
 
 
 def _record_without_grading(course: Course) -> None:

@@ -108,7 +108,7 @@ def train_mvcnn(
        its batch-norm statistics. So its descriptors can be computed once, with `embed_objects`.
     2. For `fine_epochs`, train the whole network, the backbone at a learning rate of 2e-4 or less.
 
-    Adam works well, with batches of 8 objects and a rate of 1e-3 for the classifier.
+    Adam works well, with batches of 8 objects and a rate of 1e-3 in stage 1.
 
     Parameters
     ----------

@@ -124,7 +124,7 @@ def train_mvcnn(
        its batch-norm statistics. So its descriptors can be computed once, with `embed_objects`.
     2. For `fine_epochs`, train the whole network, the backbone at a learning rate of 2e-4 or less.
 
-    Adam works well, with batches of 8 objects and a rate of 1e-3 for the classifier.
+    Adam works well, with batches of 8 objects and a rate of 1e-3 in stage 1.
 
     Parameters
     ----------
@@ -156,9 +156,10 @@ def train_mvcnn(
     held, kept = order.tensor_split([max(1, len(views) // 10)])
     # Not the loss's own `weight`, whose mean cancels the weights in a batch of one class.
     object_weights = class_weights[labels] / class_weights[labels].mean()
-    losses = nn.CrossEntropyLoss(reduction="none", label_smoothing=0.1)
-    rates = {model.classifier: 1e-3, model.backbone: 2e-4}
-    groups = [{"params": part.parameters()} for part in rates]
+    # Many varied epochs bear larger steps and softer labels than a few passes over fixed views.
+    fine_rates, smoothing = ([1e-3, 2e-4], 0.1) if augment else ([1e-4, 1e-4], 0.0)
+    losses = nn.CrossEntropyLoss(reduction="none", label_smoothing=smoothing)
+    groups = [{"params": part.parameters()} for part in (model.classifier, model.backbone)]
     optimizer = torch.optim.AdamW(groups, fused=True)
     history: list[dict[str, float]] = []
     if checkpoint and Path(checkpoint).exists():
@@ -169,12 +170,14 @@ def train_mvcnn(
     def whole_network(batch: Tensor) -> Tensor:
         return model((augment(views[batch]) if augment else views[batch]).to(device))
 
-    def run_epoch(scores: Callable[[Tensor], Tensor], epoch: int, epochs: int) -> float:
-        """Over a stage's `epochs`, the learning rates fall to 0 along a cosine."""
+    def run_epoch(
+        scores: Callable[[Tensor], Tensor], rates: list[float], epoch: int, epochs: int
+    ) -> float:
+        """Over a stage's `epochs`, the classifier's and backbone's rates fall along a cosine."""
         batches, total = kept[torch.randperm(len(kept))].split(8), 0.0
         for step, batch in enumerate(progress_bar(batches, unit="batch")):
             done = (epoch + step / len(batches)) / epochs
-            for group, rate in zip(optimizer.param_groups, rates.values(), strict=True):
+            for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * float(1 + np.cos(np.pi * done)) / 2
             loss = losses(scores(batch), labels[batch]) @ object_weights[batch] / 8
             optimizer.zero_grad()
@@ -194,11 +197,11 @@ def train_mvcnn(
         frozen = embed_objects(model, views)
         for epoch in range(len(history), head_epochs):
             model.classifier.train()
-            loss = run_epoch(lambda batch: model.classifier(frozen[batch]), epoch, head_epochs)
+            loss = run_epoch(lambda b: model.classifier(frozen[b]), [1e-3, 0], epoch, head_epochs)
             record(loss, frozen[held])
     for epoch in range(len(history) - head_epochs, fine_epochs):
         model.train()
-        loss = run_epoch(whole_network, epoch, fine_epochs)
+        loss = run_epoch(whole_network, fine_rates, epoch, fine_epochs)
         record(loss, embed_objects(model, views[held]))
     model.eval()
     return history
