@@ -134,6 +134,8 @@ class StudentCode:
             spec.submodule_search_locations = [str(entry.parent)]
         assert spec is not None
         module = sys.modules[PACKAGE] = importlib.util.module_from_spec(spec)
+        if spec.origin is None:  # `inspect` fails on a __file__ that was a path and is now None
+            vars(module).pop("__file__", None)
         try:
             if run_init and entry.is_file() and spec.loader:
                 spec.loader.exec_module(module)
