@@ -28,12 +28,12 @@ def test_a_broken_module_leaves_the_others_working(tmp_path):
 
 
 def test_breaking_the_package_does_not_break_inspect(tmp_path):
-    """Importing torchvision calls inspect.getmodule, which looks at every loaded module."""
+    """Importing torchvision calls inspect.getsourcefile, which looks at every loaded module."""
     for first_line in (b"", b"import no_such_module"):
         files = {"__init__.py": first_line, "bag_of_words.py": b"def svm_classify(): return 7"}
         write_files(tmp_path / "student_code", files)
         assert StudentCode(tmp_path).svm_classify() == 7
-        assert inspect.getmodule(compile("", "nowhere.py", "exec")) is None
+        assert inspect.getsourcefile(compile("", "nowhere.py", "exec")) in (None, "nowhere.py")
 
 
 def test_only_the_students_own_files_count(tmp_path):
