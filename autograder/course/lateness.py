@@ -33,12 +33,8 @@ def apply_late_penalties(course: Course, gradebook: Any) -> None:
 
 def _update_timestamps(course: Course, gradebook: Any) -> list[str]:
     """Returns the students who are late now, or have a penalty from before."""
-    assignment, db, table = (
-        generated_assignment(course, gradebook),
-        gradebook.db,
-        SubmittedAssignment,
-    )
-    due = assignment.duedate
+    assignment = generated_assignment(course, gradebook)
+    db, table, due = gradebook.db, SubmittedAssignment, assignment.duedate
     penalised = db.query(Notebook.assignment_id).filter(Notebook.late_submission_penalty > 0)
     to_review = {submission for (submission,) in penalised}
     submissions = db.query(table.student_id, table.id, table.timestamp)
