@@ -16,6 +16,7 @@ dependencies:
   - mahotas>=1.4.18
   - matplotlib-base>=3.8
   - nbgrader>=0.9.5,<0.10
+  - nh3>=0.2.18
   - numba>=0.61
   - numpy>=2
   - opencv=*=headless*
@@ -25,6 +26,7 @@ dependencies:
   - psutil>=6
   - pydantic>=2.7
   - pytest>=8.4
+  - python-dateutil>=2.8
   - scikit-image>=0.24
   - scikit-learn>=1.6,<1.10
   - scipy>=1.13

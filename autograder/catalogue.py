@@ -23,8 +23,8 @@ from autograder.files import PROJECT, REFERENCE
 from autograder.jobs import Job, run_jobs
 from autograder.report import Report
 from autograder.settings import Settings
-from scenelab.submission import PACKAGE
 from scenelab.tasks import TASKS, Task, tasks_in
+from scenelab.workspace.work import PACKAGE
 
 CATALOGUE = PROJECT / "tests" / "catalogue"
 

@@ -44,8 +44,8 @@ def grade(
     from autograder.grader import SELF_STUDY_SEED, Grader
     from autograder.settings import Settings
     from scenelab.datasets import default_name
-    from scenelab.submission import find_workspace, require_code
     from scenelab.tasks import TASKS, find_tasks
+    from scenelab.workspace.folder import find_workspace, require_code
 
     words = [str(folder), *more_tasks] if folder else []  # `--task a b` leaves b among these
     folders = [word for word in words if word not in TASKS or (not tasks and Path(word).exists())]

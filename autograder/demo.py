@@ -13,7 +13,6 @@ from autograder.course.create import create_course
 from autograder.course.layout import ASSIGNMENT, Course
 from autograder.course.pages import write_feedback, write_report
 from autograder.course.standings import read_standings
-from autograder.jobs import write_files
 from autograder.report import points_text
 from autograder.settings import Settings
 from scenelab.answers import grade_id
@@ -22,6 +21,7 @@ from scenelab.errors import ScenelabError
 from scenelab.pipelines import PIPELINES
 from scenelab.results import ResultsPage
 from scenelab.tasks import NOTEBOOKS, QUESTIONS, TASKS
+from scenelab.workspace.files import write_files
 
 
 def nbgrader(course: Course, *words: str, student: Path | None = None) -> str:
@@ -77,7 +77,7 @@ def run_demo(folder: Path) -> Iterator[str]:
         (home := course.root.parent / "students" / name).mkdir(parents=True)
         nbgrader(course, "fetch_assignment", ASSIGNMENT, student=home)
         write_files(home / ASSIGNMENT, files)
-        if files:
+        if name == "complete":  # which therefore waits for a marker
             answer_questions(home / ASSIGNMENT, "A generated answer, for the marker to read.")
         nbgrader(course, "submit", ASSIGNMENT, student=home)
     for step in ("collect", "autograde", "generate_feedback", "export"):

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from autograder.cache import cached_folder
 from autograder.files import content_digest, digest, private_cache
-from data_scripts.store import installing
 from scenelab.checks.runner import random_numbers
 from scenelab.datasets import Dataset, first_of_each
 from scenelab.errors import DataError
@@ -66,10 +66,7 @@ def draw_folder(data: Dataset, seed: str) -> Path:
 
 def load_draw(data: Dataset, seed: str, folder: Path) -> Draw:
     """The draw for this seed, made in `folder` on first use."""
-    if not folder.is_dir():
-        with installing(folder, replace=False) as new:
-            if not folder.is_dir():  # or another grader made it while this one waited
-                _write_draw(data, seed, new)
+    cached_folder(folder, lambda new: _write_draw(data, seed, new))
     index = json.loads((folder / "labels.json").read_text())
     train, test = index["train"], index["test"]
     whole = Draw(
@@ -108,7 +105,6 @@ def _write_draw(data: Dataset, seed: str, folder: Path) -> None:
     def write(job: tuple[str, Path]) -> None:
         source, target = job
         _perturb(open_image(source), random_numbers(seed, target.name)).save(target, quality=92)
-        target.chmod(0o644)
 
     map_threads(write, jobs, unit="image")
     (folder / "labels.json").write_text(json.dumps(index))

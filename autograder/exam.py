@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from filelock import FileLock
 from threadpoolctl import threadpool_limits
 
 from autograder import reference
+from autograder.cache import cached_folder
 from autograder.draw import Draw, draw_folder, load_draw
 from autograder.files import code_version, digest, private_cache
 from autograder.settings import PassMark
@@ -79,15 +79,13 @@ class Exam:
     ) -> np.ndarray:
         """A reference output: computed for the first submission, and read back for the rest."""
         key = digest(self.seed, self._folder.name if of_scenes else "")
-        file = private_cache("outputs") / code_version() / f"{name}-{key}.npy"
-        if not file.is_file():
-            file.parent.mkdir(exist_ok=True)
-            # One thread, so that rounding does not depend on the number of cores.
-            with FileLock(file.with_suffix(".lock")), threadpool_limits(1):
-                if not file.is_file():
-                    np.save(partial := file.with_suffix(".new.npy"), compute())
-                    partial.replace(file)
-        return np.load(file)
+        folder = private_cache("outputs") / code_version() / f"{name}-{key}"
+
+        def fill(new: Path) -> None:
+            with threadpool_limits(1):  # so that rounding does not depend on the number of cores
+                np.save(new / "output.npy", compute())
+
+        return np.load(cached_folder(folder, fill) / "output.npy")
 
     def features(
         self, name: str, describe: Callable[[list[Path]], np.ndarray]

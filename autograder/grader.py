@@ -1,5 +1,6 @@
 """Grade submissions: the public and the hidden checks, against code in a worker."""
 
+import math
 import tempfile
 from collections.abc import Sequence
 from contextlib import closing
@@ -30,6 +31,7 @@ class Grader:
     root: Path | None = None  # the course's folder: hidden from workers, and the base of `data`
     measuring: bool = False  # for calibration: accuracies alone, with no pass marks
     isolation: Isolation | None = None  # by default, bubblewrap
+    deadline: float = math.inf  # by time.monotonic(); tasks unfinished by then are not graded
 
     @cached_property
     def pass_marks(self) -> dict[str, PassMark]:
@@ -76,7 +78,9 @@ class Grader:
         if self.settings.data not in SCENE_SETS:
             private.append((self.root or Path.cwd()) / Path(self.settings.data).expanduser())
         needs_torch = any(task.needs_torch for task in tasks)
-        confinement = Confinement(isolation, self.settings.limits, private, needs_torch)
+        confinement = Confinement(
+            isolation, self.settings.limits, private, needs_torch, self.deadline
+        )
         files = check_files(PUBLIC_CHECKS, tasks) + check_files(HIDDEN_CHECKS, tasks)
         with tempfile.TemporaryDirectory(dir=private_cache(), ignore_cleanup_errors=True) as name:
             scratch = Path(name)

@@ -2,9 +2,11 @@
 
 import multiprocessing
 import os
+import secrets
+import signal
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -21,6 +23,7 @@ from autograder.settings import Settings
 from scenelab.errors import ScenelabError
 from scenelab.parallel import core_count
 from scenelab.tasks import find_tasks
+from scenelab.workspace.files import write_files
 
 Key = TypeVar("Key")
 _ONE_AT_A_TIME = threading.Lock()  # pytest is not safe in threads
@@ -39,18 +42,13 @@ class Job:
     version: str = field(default_factory=code_version)
 
 
-def write_files(folder: Path, files: dict[str, bytes]) -> None:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-
-
 @lru_cache(maxsize=2)
-def _grader(settings: str, seed: str, root: Path | None, measuring: bool) -> Grader:
+def _grader(settings: str, seed: str, root: Path | None, measuring: bool, run: str) -> Grader:
+    """One for each `run`, since data and caches may have changed since the last."""
     return Grader(Settings.model_validate_json(settings), seed, root, measuring=measuring)
 
 
-def run_job(job: Job) -> Report:
+def run_job(job: Job, run: str = "") -> Report:
     if job.version != code_version():
         raise ScenelabError("A worker has another version of scenelab than this machine.")
     with (
@@ -59,7 +57,7 @@ def run_job(job: Job) -> Report:
         tempfile.TemporaryDirectory(dir=private_cache()) as name,
     ):
         write_files(Path(name), job.files)
-        grader = _grader(job.settings.model_dump_json(), job.seed, job.root, job.measuring)
+        grader = _grader(job.settings.model_dump_json(), job.seed, job.root, job.measuring, run)
         return grader.grade(Path(name), find_tasks(job.task_ids) or None)
 
 
@@ -68,6 +66,7 @@ def _start_process() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
         os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides, and ends this process
     os.environ["OMP_NUM_THREADS"] = "1"
     threading.Thread(target=end_with_parent, daemon=True).start()
 
@@ -79,6 +78,10 @@ def _executor(scheduler: str | None, processes: int) -> Iterator[tuple[Executor,
         pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_process)
         try:
             yield pool, 2 * processes
+        except BaseException:
+            for process in multiprocessing.active_children():
+                process.kill()
+            raise
         finally:
             pool.shutdown(cancel_futures=True)
         return
@@ -102,13 +105,12 @@ def _report(job: Job, result: Callable[[], Report]) -> Report:
 
 def run_jobs(
     jobs: Iterable[tuple[Key, Job]], count: int, scheduler: str | None = None
-) -> Iterator[tuple[Key, Report]]:
+) -> Generator[tuple[Key, Report], None, None]:
     """Yield each of `count` jobs' key and report as it finishes. Few are in memory at once."""
-    processes = min(core_count(), count)
+    processes, run = min(core_count(), count), secrets.token_hex()
     if count == 0 or (processes == 1 and scheduler is None):
-        _grader.cache_clear()  # the data may have changed since an earlier run
         for key, job in jobs:
-            yield key, _report(job, lambda: run_job(job))  # noqa: B023
+            yield key, _report(job, lambda: run_job(job, run))  # noqa: B023
         return
     running: dict[Future[Any], tuple[Key, Job]] = {}
 
@@ -120,7 +122,7 @@ def run_jobs(
     with _executor(scheduler, processes) as (executor, window):
         for key, job in jobs:
             try:
-                future = executor.submit(run_job, job)
+                future = executor.submit(run_job, job, run)
             except RuntimeError as broken:
                 future = Future()
                 future.set_exception(broken)

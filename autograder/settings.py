@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from autograder.files import AUTOGRADER
+from scenelab.checking.conditions import CHECK_SECONDS, MEMORY_MB
 from scenelab.datasets import SCENE_SETS
 from scenelab.errors import ScenelabError
 from scenelab.tasks import NOTEBOOKS, QUESTIONS, TASKS, Question, Task, tasks_in, unknown_name
@@ -59,11 +60,11 @@ class PassMark(_Table):
 class Limits(_Table):
     """What one task may use."""
 
-    memory_mb: Annotated[int, Field(ge=512)] = 4096
+    memory_mb: Annotated[int, Field(ge=512)] = MEMORY_MB
     processes: Annotated[int, Field(ge=4)] = 128
     disk_mb: Annotated[int, Field(ge=64)] = 1024
     output_mb: Positive = 32
-    check_seconds: Positive = 45  # for all of a task's behaviour checks together
+    check_seconds: Positive = CHECK_SECONDS  # for all of a task's behaviour checks together
     accuracy_seconds: dict[str, Positive] = {}  # by task, in place of the task table's
 
     @model_validator(mode="after")

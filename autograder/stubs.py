@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from autograder.files import PROJECT, REFERENCE
-from scenelab.submission import PACKAGE
 from scenelab.tasks import TASK_OF_FUNCTION
+from scenelab.workspace.work import PACKAGE
 
 SOLUTION = re.compile(
     r"^\n?( *)### BEGIN SOLUTION\n.*?^ *### END SOLUTION\n", flags=re.MULTILINE | re.DOTALL
@@ -41,6 +41,19 @@ def strip_solutions(source: str) -> str:
 def stub_files() -> dict[str, str]:
     sources = sorted(REFERENCE.glob("*.py"))
     return {path.name: strip_solutions(path.read_text(encoding="utf-8")) for path in sources}
+
+
+def missing_stub_lines(name: str, content: bytes) -> list[str]:
+    """The lines of a stub that raise NotImplementedError, and that this version of it lacks."""
+    lines = re.findall(r"raise NotImplementedError\(.*", stub_files().get(name, ""))
+    return [line for line in lines if line.encode() not in content]
+
+
+def is_stub(name: str, content: bytes) -> bool:
+    """Whether a file of student_code has no function written yet."""
+    if name == "__init__.py":
+        return b"def " not in content
+    return name in stub_files() and not missing_stub_lines(name, content)
 
 
 def is_untouched(folder: Path, module: str) -> bool:

@@ -10,8 +10,8 @@ from autograder import guides, reference
 from autograder.files import PROJECT, REFERENCE
 from autograder.stubs import SOLUTION, stub_files
 from scenelab.errors import ScenelabError
-from scenelab.submission import PACKAGE
 from scenelab.tasks import find_tasks
+from scenelab.workspace.work import PACKAGE
 
 _shown: Counter[str] = Counter()
 

@@ -10,7 +10,7 @@ from autograder.catalogue import entries, solution_files
 from autograder.course.layout import Course
 from autograder.stubs import stub_files
 from scenelab.answers import PLACEHOLDER
-from scenelab.submission import PACKAGE
+from scenelab.workspace.work import PACKAGE
 
 FIRST_ID = 5000
 

@@ -1,6 +1,7 @@
 """What grading costs: ``python -m benchmarks.grading [SECTION ...]``. All classes are generated."""
 
 import csv
+import json
 import shutil
 import sys
 import tempfile
@@ -14,17 +15,18 @@ from autograder.catalogue import entries, solution_files
 from autograder.course.batch import ClassRun
 from autograder.course.create import create_course
 from autograder.course.layout import ASSIGNMENT, Course
-from autograder.course.record import Recorder
+from autograder.course.submissions import Submission
 from autograder.demo import nbgrader
-from autograder.jobs import Job, run_jobs, write_files
+from autograder.jobs import Job, run_jobs
 from autograder.report import uniform_report
 from autograder.settings import Settings
 from autograder.stubs import stub_files, write_stubs
 from benchmarks.generated_class import write_class
 from benchmarks.measure import classic_baseline, python, row, scenelab
 from scenelab.parallel import core_count
-from scenelab.submission import PACKAGE
 from scenelab.tasks import NOTEBOOKS, TASKS
+from scenelab.workspace.files import write_files
+from scenelab.workspace.work import PACKAGE
 
 CLASSIC = NOTEBOOKS[:3]
 
@@ -50,7 +52,7 @@ def _through_canvas(course: Course, count: int, *, grade: bool = True) -> None:
     row(
         what,
         *(f"{step} {cost}" for step, cost in costs.items()),
-        f"{filled[True]} grades, {filled[False]} empty",
+        f"{filled[True]} grades, {count + 1 - filled[True]} left out",
     )
     if grade:
         row(what, f"{costs['grade'].seconds * core_count() / count:.1f} s of one core a student")
@@ -59,9 +61,9 @@ def _through_canvas(course: Course, count: int, *, grade: bool = True) -> None:
 def _record_without_grading(course: Course) -> None:
     report = uniform_report(course.settings, course.settings.tasks, "not_started", "Not run.")
     with course.gradebook() as gradebook:
-        run = ClassRun(course, Recorder(course, gradebook))
-        for student in run.pending(course.students(), force=False):
-            run.save(student, report)
+        run = ClassRun(course, gradebook)
+        for student in course.students():
+            run.save(student, Submission(course.folder("submitted", student)), report)
 
 
 def classes(folder: Path) -> None:
@@ -85,9 +87,14 @@ def _against_stock(folder: Path, notebooks: tuple[str, ...], count: int) -> None
     stock = shutil.copytree(course.root, folder / "stock")
     own_files = [f"{PACKAGE}/{name}" for name in stub_files()]
     (stock / "nbgrader_config.py").write_text(
+        f"c.CourseDirectory.root = {str(stock)!r}\n"
         f"c.CourseDirectory.course_id = 'ours'\nc.Execute.timeout = None\n"
         f"c.Autograde.exclude_overwriting = {{'{ASSIGNMENT}': {own_files}}}\n"
     )
+    with Course(stock).gradebook() as gradebook:  # which names no real kernel, to stop just this
+        for notebook in gradebook.find_assignment(ASSIGNMENT).notebooks:
+            notebook.kernelspec = json.dumps({"name": "python3", "display_name": "Python"})
+        gradebook.db.commit()
     first = scenelab("course", "grade", cwd=course.root)
     ours = python("-m", "nbgrader", "autograde", ASSIGNMENT, "--force", cwd=course.root)
     theirs = python("-m", "nbgrader", "autograde", ASSIGNMENT, cwd=stock)

@@ -9,10 +9,10 @@ from unittest import mock
 from PIL import Image
 
 from autograder.catalogue import solution_files
-from autograder.jobs import write_files
 from benchmarks.measure import python, row, scenelab
 from scenelab.datasets import load_dataset
 from scenelab.tasks import TASKS
+from scenelab.workspace.files import write_files
 
 _CELL = """
 import sys, timeit

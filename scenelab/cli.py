@@ -59,7 +59,7 @@ def check(tasks: tuple[str, ...], debug: bool) -> None:
     """Run the public checks on your student_code: of these TASKS, or of all."""
     from scenelab.checks.summary import PublicResults
     from scenelab.tasks import find_tasks
-    from scenelab.workspace import Workspace
+    from scenelab.workspace.folder import Workspace
 
     workspace = Workspace.find()
     results = PublicResults(workspace.folder, find_tasks(tasks) if tasks else workspace.tasks)
@@ -127,7 +127,8 @@ def _faults_as_messages(student_folder: Path | None) -> Iterator[None]:
 
 
 def _solution(name: str | None) -> Any:
-    from scenelab.submission import StudentCode, find_workspace, require_code
+    from scenelab.workspace.folder import find_workspace, require_code
+    from scenelab.workspace.loading import StudentCode
 
     if name != "reference":
         return StudentCode(require_code(Path(name)) if name else find_workspace())
@@ -139,14 +140,13 @@ def _solution(name: str | None) -> Any:
 @main.command()
 @click.option("--out", type=Path, help="Default: submission.zip in the assignment's folder.")
 def submit(out: Path | None) -> None:
-    """Make the zip to hand in, and say what is still empty."""
-    from scenelab.hand_in import make_zip, unfinished_work
-    from scenelab.workspace import Workspace
+    """Make the zip to hand in, check it as the grader will, and say what is still open."""
+    from scenelab.workspace.folder import Workspace
+    from scenelab.workspace.hand_in import hand_in
 
     workspace = Workspace.find()
-    target = out or workspace.folder / "submission.zip"
-    count = make_zip(workspace, target)
-    click.echo("\n".join([*unfinished_work(workspace), f"Wrote {count} files to {target}"]))
+    for line in hand_in(workspace, out or workspace.folder / "submission.zip"):
+        click.echo(line)
 
 
 @main.command()

@@ -14,9 +14,9 @@ from scenelab.checks.summary import PublicResults, next_step
 from scenelab.datasets import SCENE_SETS, Dataset, default_name, load_dataset
 from scenelab.datasets import load_objects as _load_objects
 from scenelab.errors import DataError, ScenelabError
-from scenelab.submission import StudentCode, code_digest
 from scenelab.tasks import TASK_OF_FUNCTION, Task, find_tasks
-from scenelab.workspace import Workspace
+from scenelab.workspace.folder import Workspace
+from scenelab.workspace.loading import StudentCode, code_digest
 
 QUICK_EXAMPLES = 10  # of each class, in a quick run
 
@@ -71,10 +71,17 @@ def check(task_id: str, *, debug: bool = False) -> None:
         print("".join(traceback.format_exception(results.first_error)))
     elif results.first_error:
         print(f'check("{task.id}", debug=True) shows the whole traceback.')
-    if task.functions[0] in student.borrowed:
+    is_borrowed = task.functions[0] in student.borrowed
+    if is_borrowed:
         _remind_of_loan(task)
-    elif results.unfinished:
+    if results.unfinished and not is_borrowed:
         raise Stop(results.next_step())
+    if results.unfinished and _is_validating():
+        raise Stop(f"{task.id} is borrowed, and a loan earns no points. {results.next_step()}")
+
+
+def _is_validating() -> bool:
+    return os.environ.get("NBGRADER_EXECUTION") == "validate"
 
 
 def progress() -> None:
@@ -92,7 +99,7 @@ def _remind_of_loan(task: Task) -> None:
 
 
 def _announce(data: Dataset) -> Dataset:
-    if os.environ.get("SCENELAB_QUICK") or os.environ.get("NBGRADER_EXECUTION") == "validate":
+    if os.environ.get("SCENELAB_QUICK") or _is_validating():
         data = data.first(QUICK_EXAMPLES)
     print(data)
     return data

@@ -4,20 +4,28 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import zipfile
+from contextlib import chdir
 from importlib.util import find_spec
 
+import nbformat
 import pytest
+from click.testing import CliRunner
 
 from autograder.catalogue import Entry, entries, solution_files
 from autograder.course.create import create_course
 from autograder.course.layout import ASSIGNMENT, SEED_FILE
 from autograder.demo import nbgrader
-from autograder.jobs import write_files
 from autograder.settings import Settings
+from scenelab.answers import grade_id
+from scenelab.cli import main
 from scenelab.tasks import NOTEBOOKS, TASKS
+from scenelab.workspace.files import write_files
 
 SEED = "the-secret-seed-of-the-tests"
+NOTEBOOK = "01_tiny_images"
+QUESTIONS = FIRST, SECOND = "q_tiny_invariance", "q_choosing_k"
 
 
 def need(is_there, what):
@@ -57,6 +65,16 @@ def zipped(files):
     return content.getvalue()
 
 
+def tarred(files):
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode="w:gz", compresslevel=1) as archive:
+        for name, data in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(data)
+            archive.addfile(entry, io.BytesIO(data))
+    return content.getvalue()
+
+
 def read_csv(file, key):
     with file.open(encoding="utf-8-sig", newline="") as text:
         return {row[key]: row for row in csv.DictReader(text)}
@@ -76,3 +94,57 @@ def hand_in(course, student, files):
     shutil.copytree(course.folder("release"), target, dirs_exist_ok=True)
     write_files(target, files)
     return target
+
+
+def run(course, *words, status=0):
+    """What `scenelab course ...` prints. It runs in this process, which is quicker."""
+    with chdir(course.root):
+        result = CliRunner().invoke(main, ["course", *map(str, words)], catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def collected(course, files, status=0):
+    (course.root / "download.zip").write_bytes(zipped(files))
+    return run(course, "collect", "download.zip", status=status)
+
+
+def exported(course, *words):
+    run(course, "export", *words)
+    return read_csv(course.root / "grades.csv", "student_id")
+
+
+def totals(course, *words):
+    """Each student's exported total, or their status where there is none."""
+    rows = exported(course, *words).items()
+    return {id_: float(row["total"]) if row["total"] else row["status"] for id_, row in rows}
+
+
+def notebook_with(course, answers=(), added=()):
+    """The released notebook as a file, with these answers and with cells added at its end."""
+    notebook = nbformat.read(course.folder("release") / f"{NOTEBOOK}.ipynb", 4)
+    for cell in notebook.cells:
+        answer = dict(answers).get(grade_id(cell), {})
+        cell.update({"source": answer} if isinstance(answer, str) else answer)
+    notebook.cells += added
+    return {f"{NOTEBOOK}.ipynb": nbformat.writes(notebook).encode()}
+
+
+def mark(course, student, **scores):
+    """As Formgrader stores a mark. None is its Resolve button."""
+    with course.gradebook() as gradebook:
+        for name, score in scores.items():
+            grade = gradebook.find_grade(name, NOTEBOOK, ASSIGNMENT, student)
+            grade.manual_score = grade.manual_score if score is None else score
+            grade.needs_manual_grade = False
+        gradebook.db.commit()
+
+
+def replace_in(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+
+
+def add_config(course, text):
+    with (course.root / "nbgrader_config.py").open("a") as config:
+        config.write(f"\n{text}\n")

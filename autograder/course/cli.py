@@ -1,12 +1,19 @@
 """`scenelab course ...`. Each command imports what it needs, so that starting is quick."""
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from scenelab.errors import ScenelabError
 from scenelab.tasks import NEEDS, NOTEBOOKS, unknown_name
+
+
+def _say(lines: Iterable[str]) -> None:
+    """Lines that hold students' names and files, which must not steer the terminal."""
+    for line in lines:
+        click.echo("".join(c if c.isprintable() else "?" for c in line))
 
 
 @click.group()
@@ -44,12 +51,11 @@ def init(folder: Path, data: str, notebooks: str | None) -> None:
 @course.command()
 @click.argument("source", metavar="ZIP", type=Path)
 def collect(source: Path) -> None:
-    """Bring in a Canvas or Moodle download, or a folder of students' zips."""
+    """Bring in a Canvas or Moodle download, or a folder of students' zips or tars."""
     from autograder.course import collect as collecting
     from autograder.course.layout import Course
 
-    for line in collecting.collect(Course.find(), source):
-        click.echo("".join(c if c.isprintable() else "?" for c in line))
+    _say(collecting.collect(Course.find(), source))
 
 
 @course.command()
@@ -75,30 +81,43 @@ def grade(students: tuple[str, ...], force: bool, scheduler: str | None) -> None
 @click.option("--code-only", is_flag=True, help="Leave the written answers out of the totals.")
 def export(sheet: Path | None, out: Path | None, column: str | None, code_only: bool) -> None:
     """Fill in a Canvas gradebook or Moodle worksheet, or write a plain CSV."""
-    from autograder.course.export import fill_sheet, plain_rows
+    from autograder.course.export import plain_rows
     from autograder.course.layout import Course
-    from autograder.course.sheets import read_rows, write_rows
-    from autograder.course.standings import read_standings
+    from autograder.course.standings import NOT_SUBMITTED, current_scheme, read_standings
+    from autograder.lms.filling import fill_sheet
+    from autograder.lms.sheets import read_rows, write_as_is, write_rows
 
     own = Course.find()
-    standings = read_standings(own, code_only=code_only)
-    target = out or (
-        sheet.with_name(f"{sheet.stem}-filled.csv") if sheet else own.root / "grades.csv"
-    )
+    standings, scheme = read_standings(own, code_only=code_only), current_scheme(own)
+    out_of = scheme.required_points(code_only=code_only)
     if sheet:
-        rows, remarks = fill_sheet(read_rows(sheet), standings, column)
-        write_rows(target, rows)
-        for remark in remarks:
-            click.echo(remark)
+        target = out or sheet.with_name(f"{sheet.stem}-filled.csv")
+        if target.resolve() == sheet.resolve():
+            raise ScenelabError(f"That would overwrite {sheet}. Give --out another name.")
+        scales = out_of, scheme.required_points()
+        rows, remarks = fill_sheet(read_rows(sheet), standings, scales, column)
+        write_as_is(target, rows)
     else:
-        write_rows(target, plain_rows(own, standings, code_only))
+        write_rows(
+            target := out or own.root / "grades.csv", plain_rows(scheme, standings, code_only)
+        )
+        remarks = [f"Totals are out of {out_of:g}, plus any bonus."]
+    held = [s for s in standings if s.reasons and s.total is None and s.status != NOT_SUBMITTED]
+    _say([*remarks, *(f"{s.id} waits: {s.why_held}" for s in held)])
     counts = Counter(standing.status for standing in standings)
     tally = ", ".join(f"{count} {status}" for status, count in counts.items())
     click.echo(f"Wrote {target}. In the course: {tally or 'nobody'}.")
-    if not code_only:
-        click.echo(f"Totals are out of {own.settings.required_points:g}, plus any bonus.")
     if flagged := sum(bool(standing.attention) for standing in standings):
         click.echo(f"`scenelab course report` has remarks on {flagged} of them.")
+
+
+@course.command()
+def rescale() -> None:
+    """After a change of [points], scale the marks that people gave on the old ones."""
+    from autograder.course import holds
+    from autograder.course.layout import Course
+
+    click.echo(holds.rescale(Course.find()))
 
 
 @course.command()
@@ -114,15 +133,15 @@ def report() -> None:
 
 
 @course.command()
-def feedback() -> None:
-    """Write one page for each student, to send as it is."""
+@click.option("--code-only", is_flag=True, help="Leave the written answers out of the pages.")
+def feedback(code_only: bool) -> None:
+    """Write a page for each student whose marking is finished, to send as it is."""
     from autograder.course.layout import Course
     from autograder.course.pages import write_feedback
     from autograder.course.standings import read_standings
 
     own = Course.find()
-    folder = own.root / "feedback_pages"
-    click.echo(f"Wrote {write_feedback(own, read_standings(own), folder)} pages to {folder}")
+    _say(write_feedback(own, read_standings(own, code_only=code_only), own.root / "feedback_pages"))
 
 
 @course.command()
@@ -150,10 +169,10 @@ def calibrate(seeds: int, tasks: tuple[str, ...]) -> None:
 @click.option("--out", type=Path, help="Default: gradescope.zip in the course's folder.")
 def gradescope(out: Path | None) -> None:
     """Build the autograder zip for Gradescope, with the data inside."""
-    from autograder.course.gradescope import build_zip
     from autograder.course.layout import Course
+    from autograder.lms.gradescope import build_zip, container_advice
 
     own = Course.find()
     build_zip(own, target := out or own.root / "gradescope.zip")
     click.echo(f"Wrote {target}. It holds the solutions and your secret seed: keep it private.")
-    click.echo("Give its container 2 CPUs and 3 GB or more, and a time-out of 40 minutes.")
+    click.echo(container_advice(own))

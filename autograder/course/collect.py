@@ -1,124 +1,187 @@
 """Bring an LMS download into a course's submitted/ folder."""
 
-import json
 import re
 import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from nbgrader.api import Student
 
-from autograder.course.layout import Course, read_record, write_whole
-from autograder.course.placing import MAX_MB, Refused, place
-from autograder.course.submissions import keys_of
-from autograder.course.uploads import Upload, by_student, opened
+from autograder.course.format_1 import upgrade_records
+from autograder.course.lateness import stated_time
+from autograder.course.layout import Course
+from autograder.course.records import DamagedRecord, Origin
+from autograder.course.roster import removal_notice, removed_among
+from autograder.course.submissions import Submission
 from autograder.files import digest
-from autograder.jobs import write_files
+from autograder.lms.archives import MAX_MB, Refused, opened, refusing_damage
+from autograder.lms.placing import place
+from autograder.lms.uploads import ANONYMOUS, Upload, by_student
+from autograder.nbgrader.gradebook import enrolled
+from autograder.nbgrader.scheme import assignment_id
 from scenelab.errors import ScenelabError
 from scenelab.parallel import progress_bar
-from scenelab.submission import PACKAGE
+from scenelab.workspace.files import contents, write_files
+from scenelab.workspace.work import MB, PACKAGE
 
-ORIGIN_FORMAT = 1
-
-
-class _Outcome(NamedTuple):
-    news: list[str]  # what the instructor has not been told before
-    problem: str = ""
+_INTERRUPTED = "collecting it was cut short; collect again"
+_ABOUT_ANONYMOUS = (
+    "This download is anonymous, and Canvas's gradebook has no such ids, so export cannot fill it. "
+    "Before you mark, turn off anonymous grading in Canvas and collect a new download. Or type the "
+    "totals of `scenelab course export` into SpeedGrader."
+)
 
 
 def collect(course: Course, source: Path) -> Iterator[str]:
     """Collect everyone's work, and yield a line for each thing that the instructor should know."""
-    with opened(source) as files:
-        uploads, strays = by_student(files)
+    with course.lock(), course.gradebook() as gradebook, opened(source) as files:
+        upgrade_records(course, gradebook)
+        uploads, strays = by_student(files, _upload_names(course))
         if not uploads:
             raise ScenelabError(f"{source} holds no Canvas or Moodle files, and no students' zips.")
-        _enrol(course, uploads)
-        refused = 0
-        for student, upload in progress_bar(uploads.items(), unit="student"):
-            news, problem = _collect_one(course, student, upload)
-            if problem:
-                refused += 1
-                yield f"{student}: NOT COLLECTED: {problem}."
-            yield from (f"{student}: {line}" for line in news)
+        removed = removed_among(course, gradebook, uploads)
+        wanted = {student: upload for student, upload in uploads.items() if student not in removed}
+        _enrol(gradebook, wanted)
+        assignment, collected = assignment_id(gradebook), 0
+        for student, upload in progress_bar(wanted.items(), unit="student"):
+            one = _OneUpload(course, student, upload, assignment)
+            try:
+                one.collect()
+            except OSError as error:
+                where = error.filename or course.origin_file(student).parent
+                raise ScenelabError(
+                    f"Cannot write {where}: {error.strerror or error}. Collecting stopped at "
+                    f"{student}, and nothing is lost. Put that right, and collect again."
+                ) from error
+            collected += not one.problem
+            if one.problem:
+                yield f"{student}: NOT COLLECTED: {one.problem}."
+            yield from (f"{student}: {line}" for line in one.news)
+    yield from map(removal_notice, removed)
     yield from (f"No student could be told for {path}" for path in strays)
-    yield f"Collected {len(uploads) - refused} of {len(uploads)}; uploads are kept in collected/."
+    if any(student.startswith(ANONYMOUS) for student in uploads):
+        yield _ABOUT_ANONYMOUS
+    yield f"Collected {collected} of {len(uploads)}; uploads are kept in collected/."
 
 
-def _enrol(course: Course, uploads: dict[str, Upload]) -> None:
-    with course.gradebook() as gradebook:
-        known = {student for (student,) in gradebook.db.query(Student.id)}
-        # Formgrader writes names into its pages as they are.
-        names = {id_: re.sub(r"[<>&\"]", " ", upload.name)[:128] for id_, upload in uploads.items()}
-        gradebook.db.add_all(Student(id=id_, last_name=names[id_]) for id_ in names.keys() - known)
-        gradebook.db.commit()
+def _upload_names(course: Course) -> dict[str, str]:
+    files = course.root.glob("collected/*/origin.json")
+    origins = {file.parent.name: Origin.read_if_whole(file) for file in files}
+    return {student: origin.name for student, origin in origins.items() if origin and origin.name}
 
 
-def _collect_one(course: Course, student: str, upload: Upload) -> _Outcome:
-    file, target = course.origin_file(student), course.folder("submitted", student)
-    old = read_record(file)
-    order = max(part.order for part in upload.files)
-    if order and order < old.get("order", 0):
-        return _Outcome(["Skipped: a later upload has been collected already."])
-    origin: dict[str, Any] = {"format": ORIGIN_FORMAT, "late": upload.late, "order": order}
-    origin |= {"problem": "", "notes": [], "submission": ""}
-    # Identifies an upload that is too large or damaged to be kept.
-    origin["upload"] = digest([(part.path, part.size) for part in upload.files])
-    try:
-        origin["upload"] = _keep_upload(upload, file.parent)
-        if origin["upload"] == old.get("upload") and target.is_dir() and not old["problem"]:
-            origin["notes"] = old["notes"]  # and any repair by hand stays
-            news: list[str] = []
+def _enrol(gradebook: Any, uploads: dict[str, Upload]) -> None:
+    for student in uploads.keys() - enrolled(gradebook).keys():
+        name = re.sub(r"[<>&\"]", " ", uploads[student].name)[:128]  # Formgrader does not escape it
+        gradebook.db.add(Student(id=student, last_name=name))
+    gradebook.db.commit()
+
+
+class _OneUpload:
+    def __init__(self, course: Course, student: str, upload: Upload, assignment: str) -> None:
+        self._course, self._student, self._upload = course, student, upload
+        self._file, self._target = course.origin_file(student), course.folder("submitted", student)
+        self._old = Origin.read_if_whole(self._file)
+        self._origin = Origin(
+            assignment=assignment,
+            name=upload.name,
+            # Identifies an upload that is too large or damaged to be kept.
+            upload=digest([(file.path, file.size) for file in upload.files]),
+            order=upload.order,
+            late=bool(upload.late),
+        )
+        self.news: list[str] = []  # what the instructor has not been told before
+        self.problem = ""
+
+    def collect(self) -> None:
+        old, origin = self._old, self._origin
+        if old and 0 < origin.order < old.order:
+            self.news.append("Skipped: a later upload has been collected already.")
+            return
+        try:
+            parts = _parts(self._upload)
+            origin.upload = f"upload-{digest(parts)[:12]}"
+            if old and self._is_repeat and self._target.is_dir() and not old.problem:
+                origin.notes, origin.not_before = old.notes, old.not_before  # and repairs stay
+            else:
+                notes = self._carry_over_time()
+                self._mark_as_interrupted()
+                write_files(self._file.parent / origin.upload, parts)
+                self._replace_submission(notes)
+        except Refused as refusal:
+            self._refuse(str(refusal))
+        origin.write(self._file)
+
+    @property
+    def _is_repeat(self) -> bool:
+        old, origin = self._old, self._origin
+        return old is not None and (old.upload, old.order) == (origin.upload, origin.order)
+
+    def _mark_as_interrupted(self) -> None:
+        """Until the new work is in place, no total is exported for the old."""
+        self._origin.model_copy(update={"problem": _INTERRUPTED}).write(self._file)
+
+    def _refuse(self, problem: str) -> None:
+        """The problem stands until someone changes the submitted folder."""
+        old, origin, now = self._old, self._origin, Submission(self._target).files_key
+        origin.problem, origin.submission = problem, now
+        self._carry_over_time()
+        if old and self._is_repeat and old.submission not in (None, now):
+            origin.submission = old.submission
+            self.news.append("The same upload as before; your repair is kept.")
         else:
-            news = origin["notes"] = _unpack(upload, target, file.parent)
-    except Refused as refusal:
-        # A problem stands until someone changes the submitted folder.
-        now = keys_of(target).submission
-        origin["problem"] = str(refusal)
-        origin["submission"] = old["submission"] if origin["upload"] == old.get("upload") else now
-        if origin["submission"] != now:
-            return _Outcome(["The same upload as before; your repair is kept."])
-        news = [f"To repair it, put the student's files in {target}"]
-    write_whole(file, json.dumps(origin, indent=1))
-    return _Outcome(news, origin["problem"])
+            self.problem = problem
+            self.news.append(f"To repair it, put the student's files in {self._target}")
+
+    def _replace_submission(self, time_notes: list[str]) -> None:
+        files, notes = _unpacked(self._upload)
+        history, target = self._file.parent, self._target
+        shutil.rmtree(new := history / "unpacking", ignore_errors=True)
+        write_files(new, files)
+        notes += time_notes
+        if target.exists():
+            if gone := sorted({file.name for file in target.glob("*.ipynb")} - set(files)):
+                notes.append(f"It lacks {', '.join(gone)}, which the earlier submission had.")
+            shutil.move(target, tempfile.mkdtemp(prefix="replaced-", dir=history))
+            notes.append("This replaces an earlier submission, which is kept.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(new, target)
+        self.news = self._origin.notes = notes
+
+    def _carry_over_time(self) -> list[str]:
+        """A newer upload came no earlier than the last, unless the LMS says that it is on time."""
+        if self._upload.late is False:
+            return []
+        try:
+            time = stated_time(self._course, self._student)
+        except DamagedRecord as damage:
+            return [f"{damage} It is not carried over."]
+        if time is None and self._old:
+            time = self._old.not_before
+        self._origin.not_before = time
+        return [f"It counts as handed in no earlier than {time} UTC."] if time else []
 
 
-def _keep_upload(upload: Upload, folder: Path) -> str:
-    if sum(file.size for file in upload.files) > MAX_MB * 2**20:
+def _parts(upload: Upload) -> dict[str, bytes]:
+    files = [file for file in upload.files if not file.is_folder]
+    if sum(file.size for file in files) > MAX_MB * MB:
         raise Refused(f"it is over {MAX_MB} MB")
-    try:
-        contents = {
-            f"{i}-" + re.sub(r"[^\w.-]+", "_", file.path)[-50:]: file.read()
-            for i, file in enumerate(upload.files)
+    with refusing_damage("its part of the download"):
+        names = (re.sub(r"[^\w.-]+", "_", file.path)[-50:] for file in files)
+        return {
+            f"{i}-{name}": f.read() for i, (name, f) in enumerate(zip(names, files, strict=True))
         }
-    except Exception as error:
-        raise Refused(f"its part of the download is damaged ({error})") from error
-    name = f"upload-{digest(contents)[:12]}"
-    write_files(folder / name, contents)
-    return name
 
 
-def _unpack(upload: Upload, target: Path, history: Path) -> list[str]:
-    placed = place(upload.files)
-    notes, names = placed.notes, ", ".join(placed.left_out[:5])
-    if not any(name.startswith(PACKAGE) for name in placed.files):
-        if placed.left_out or not placed.files:
-            raise Refused(f"it holds no {PACKAGE}" + (f", only {names}" if names else ""))
-        notes.append(f"There is no {PACKAGE} in it.")
-    if more := len(placed.left_out):
-        notes.append(f"Not placed: {names}" + (f" and {more - 5} more." if more > 5 else "."))
-    new = history / "unpacking"
-    shutil.rmtree(new, ignore_errors=True)
-    try:
-        write_files(new, placed.files)
-    except (FileExistsError, IsADirectoryError, NotADirectoryError) as error:
-        raise Refused("it uses one name for both a file and a folder") from error
-    if target.exists():
-        if gone := sorted({file.name for file in target.glob("*.ipynb")} - set(placed.files)):
-            notes.append(f"It lacks {', '.join(gone)}, which the earlier submission had.")
-        shutil.move(target, tempfile.mkdtemp(prefix="replaced-", dir=history))
-        notes.append("This replaces an earlier submission, which is kept.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(new, target)
-    return notes
+def _unpacked(upload: Upload) -> tuple[dict[str, bytes], list[str]]:
+    placed = place(upload.files, upload.lms_order)
+    work, notes = placed.work, upload.notes + placed.notes
+    if not (work.has_code or work.notebooks):
+        names = ", ".join(file.name for file in work.files.values() if not file.is_folder)
+        raise Refused(f"it holds no {PACKAGE}" + (f", only {names[:200]}" if names else ""))
+    if not work.has_code:
+        notes.append(f"There is no {PACKAGE} in it, so its tasks will wait for you.")
+    with refusing_damage("a file in it"):
+        return contents(work.files), notes + work.left_out_lines(5)

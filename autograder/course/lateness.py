@@ -1,67 +1,77 @@
-"""When each submission came in, and nbgrader's penalty for those that came late."""
+"""When a submission came in, and what nbgrader's late plugin takes off for that."""
 
 import re
+from collections import defaultdict
+from collections.abc import Mapping
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any
 
-import nbformat
-from nbgrader.api import SubmittedAssignment
-from nbgrader.api import SubmittedNotebook as Notebook
 from nbgrader.preprocessors import AssignLatePenalties
-from nbgrader.utils import parse_utc
 
-from autograder.course.layout import ASSIGNMENT, Course, read_record
-from autograder.course.record import generated_assignment
+from autograder.course.layout import Course
+from autograder.course.records import DamagedRecord, Origin
 from autograder.course.submissions import plain_file
+from autograder.nbgrader.scheme import Scheme
+from autograder.nbgrader.times import parse_time
 from scenelab.errors import ScenelabError
 
 
-def apply_late_penalties(course: Course, gradebook: Any) -> None:
-    """Have nbgrader's plugin judge each late submission, on its marks as they are now."""
-    students = _update_timestamps(course, gradebook)
-    penalties = AssignLatePenalties(config=course.config)
-    penalties.log.disabled = True
+def stated_time(course: Course, student: str) -> datetime | None:
+    """What the exchange or the instructor wrote in timestamp.txt."""
+    if not (file := plain_file(course.folder("submitted", student), "timestamp.txt")):
+        return None
     try:
-        for student in students:
-            for name in course.settings.notebooks:
-                names = {"assignment": ASSIGNMENT, "notebook": name, "student": student}
-                resources = {"nbgrader": names | {"db_url": course.coursedir.db_url}}
-                penalties.preprocess(nbformat.v4.new_notebook(), resources)
-    finally:
-        penalties.log.disabled = False
+        text = file.read_text("utf-8-sig").strip()
+        if not re.match(r"\d{4}-\d\d?-", text):  # 01/02/2027 could be either of two days
+            raise ValueError("write it like 2027-03-01 17:00 +01:00")
+        return parse_time(text, course.config.get("Exchange", {}).get("timezone", "UTC"))
+    except (ValueError, OSError) as error:
+        raise DamagedRecord(f"{file} holds no date and time: {error}.") from error
 
 
-def _update_timestamps(course: Course, gradebook: Any) -> list[str]:
-    """Returns the students who are late now, or have a penalty from before."""
-    assignment = generated_assignment(course, gradebook)
-    db, table, due = gradebook.db, SubmittedAssignment, assignment.duedate
-    penalised = db.query(Notebook.assignment_id).filter(Notebook.late_submission_penalty > 0)
-    to_review = {submission for (submission,) in penalised}
-    submissions = db.query(table.student_id, table.id, table.timestamp)
-    students = []
-    for student, submission, old in submissions.filter(table.assignment_id == assignment.id).all():
-        stamp = _handed_in_at(course, student, due) or old
-        if stamp != old:
-            db.query(table).filter_by(id=submission).update({"timestamp": stamp}, False)
-        if submission in to_review or (stamp and due and stamp > due):
-            students.append(student)
-    db.commit()
-    return students
+def seconds_late(
+    stated: datetime | None,
+    origin: Origin | None,
+    due: datetime | None,
+    extension: timedelta | None,
+) -> float:
+    if due is None:
+        return 0
+    time = stated
+    if time is None and origin:
+        just_late = due + timedelta(seconds=1)  # Canvas says late, but not by how much
+        time = max(origin.not_before or due, just_late if origin.late else due)
+    return max(0, ((time or due) - due - (extension or timedelta())).total_seconds())
 
 
-def _handed_in_at(course: Course, student: str, due: datetime | None) -> datetime | None:
-    if file := plain_file(course.folder("submitted", student), "timestamp.txt"):
+class Penalties:
+    """As in nbgrader, the plugin judges each notebook's score by itself."""
+
+    def __init__(self, course: Course, scheme: Scheme) -> None:
+        self._course, self._scheme = course, scheme
+
+    @cached_property
+    def _plugin(self) -> Any:
+        preprocessor = AssignLatePenalties(config=self._course.config)
+        preprocessor.init_plugin()
+        return preprocessor.plugin_inst
+
+    def by_notebook(
+        self, student: str, marks: Mapping[str, float | None], seconds: float
+    ) -> dict[str, float]:
+        scores: dict[str, float] = defaultdict(float)
+        for name, mark in marks.items() if seconds else ():
+            scores[self._scheme.notebook_of[name]] += mark or 0
         try:
-            return _parse_time(file.read_text("utf-8-sig").strip())
-        except ValueError as error:
-            raise ScenelabError(f"{file} holds no date and time: {error}") from error
-    if due and read_record(course.origin_file(student)).get("late"):
-        return due + timedelta(seconds=1)  # Canvas says late, but not by how much
-    return None
-
-
-def _parse_time(text: str) -> datetime:
-    """A time in UTC. nbgrader's own parser misreads offsets, and guesses at 01/02/2027."""
-    if not re.match(r"\d{4}-\d\d?-", text):
-        raise ValueError("write it like 2027-03-01 17:00 +01:00")
-    return parse_utc(re.sub(r"(?<=\d) +(?=[+-]\d\d:?\d\d$)", "", text))
+            return {
+                name: max(
+                    0,
+                    min(score, self._plugin.late_submission_penalty(student, score, seconds) or 0),
+                )
+                for name, score in scores.items()
+            }
+        except Exception as error:
+            raise ScenelabError(
+                f"The late plugin in nbgrader_config.py failed: {error!r}"
+            ) from error

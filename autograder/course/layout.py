@@ -1,7 +1,9 @@
 """A course's folder: what is kept where."""
 
 import json
-from contextlib import chdir
+import sys
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +16,8 @@ from scenelab.errors import ScenelabError
 ASSIGNMENT = "scenelab"  # its name in nbgrader
 SETTINGS_FILE = "scenelab.toml"
 SEED_FILE = "secret_seed"
+EXCHANGE = "exchange"  # the folder that serves as one, where nbgrader is given none
+GENERATE = f"Run `nbgrader generate_assignment {ASSIGNMENT} --force`."
 
 
 def write_whole(file: Path, text: str, encoding: str = "utf-8") -> None:
@@ -22,11 +26,6 @@ def write_whole(file: Path, text: str, encoding: str = "utf-8") -> None:
     partial = file.with_name(f".{file.name}.new")
     partial.write_text(text, encoding=encoding, errors="replace", newline="")
     partial.replace(file)
-
-
-def read_record(file: Path) -> dict[str, Any]:
-    """One of the course's JSON records, or an empty one."""
-    return json.loads(file.read_bytes()) if file.is_file() else {}
 
 
 @dataclass
@@ -55,9 +54,10 @@ class Course:
     @cached_property
     def seed(self) -> str:
         file = self.root / SEED_FILE
-        if not (seed := file.read_text().strip() if file.is_file() else ""):
+        seed = file.read_text("utf-8", "replace").strip() if file.is_file() else ""
+        if not seed or "\N{REPLACEMENT CHARACTER}" in seed or "\0" in seed:
             raise ScenelabError(
-                f"{file} is missing or empty. Restore it: every grade depends on it."
+                f"{file} is missing, empty or not UTF-8. Restore it: every grade depends on it."
             )
         return seed
 
@@ -74,6 +74,8 @@ class Course:
             return self.given_config
         from nbgrader.apps.baseapp import NbGrader
 
+        if str(self.root) not in sys.path:  # for plugins that lie beside the configuration
+            sys.path.append(str(self.root))
         app = NbGrader()
         with chdir(self.root):
             app.load_config_file()
@@ -85,19 +87,44 @@ class Course:
 
         return CourseDirectory(config=self.config)
 
-    def gradebook(self) -> Any:
+    @contextmanager
+    def gradebook(self) -> Iterator[Any]:
         from nbgrader.api import Gradebook
+        from sqlalchemy.exc import DBAPIError
 
-        return Gradebook(self.coursedir.db_url, self.coursedir.course_id or "default_course")
+        url = self.coursedir.db_url
+        try:
+            with Gradebook(url, self.coursedir.course_id or "default_course") as gradebook:
+                yield gradebook
+        except DBAPIError as error:
+            name = url.removeprefix("sqlite:///").rpartition("@")[2]  # without any password
+            raise ScenelabError(f"Cannot use the gradebook {name}: {error.orig}") from error
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Held while submissions or marks are being changed."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.root / ".grading.lock", timeout=0)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise ScenelabError(
+                "This course is being graded already; wait for that to end."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
 
     def folder(self, step: str, student: str = ".") -> Path:
         """The assignment's folder at a step: source, release, submitted, autograded or feedback."""
         name = getattr(self.coursedir, f"{step}_directory")
         return Path(self.coursedir.format_path(name, student, ASSIGNMENT))
 
-    def students(self) -> list[str]:
-        """Everyone with a submission."""
-        pattern = self.folder("submitted", "*").relative_to(self.coursedir.root)
+    def students(self, step: str = "submitted") -> list[str]:
+        """Everyone who has a folder at this step."""
+        pattern = self.folder(step, "*").relative_to(self.coursedir.root)
         level = pattern.parts.index("*")
         found = Path(self.coursedir.root).glob(str(pattern))
         return sorted(path.relative_to(self.coursedir.root).parts[level] for path in found)

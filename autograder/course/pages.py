@@ -9,12 +9,15 @@ from typing import Any
 
 import numpy as np
 from jinja2 import ChoiceLoader, Environment, PackageLoader
+from markupsafe import Markup
 
 from autograder.course.layout import Course, write_whole
-from autograder.course.standings import Standing
+from autograder.course.standings import GRADED, NOT_SUBMITTED, Standing, current_scheme
+from autograder.course.submissions import Submission
+from autograder.nbgrader.display import Display
 from autograder.report import points_text
 from scenelab.datasets import describe_name
-from scenelab.tasks import QUESTIONS, Task
+from scenelab.tasks import Task
 
 LEADERS, MISTAKES = 5, 12
 
@@ -27,18 +30,28 @@ def _templates() -> Environment:
     return environment
 
 
-def write_feedback(course: Course, standings: Sequence[Standing], folder: Path) -> int:
-    """A page for everyone who has been graded, and none for anyone else. Returns how many."""
-    settings = course.settings
-    questions = [item for name, item in settings.graded.items() if name in QUESTIONS]
-    template = _templates().get_template("feedback.html")
-    for standing in standings:
-        file = folder / f"{standing.id}.html"
-        if standing.report:
-            write_whole(file, template.render(s=standing, settings=settings, questions=questions))
-        else:
-            file.unlink(missing_ok=True)
-    return sum(standing.report is not None for standing in standings)
+def write_feedback(course: Course, standings: Sequence[Standing], folder: Path) -> list[str]:
+    """A page for everyone whose marking is finished, and no other. Returns what to tell."""
+    scheme, template = current_scheme(course), _templates().get_template("feedback.html")
+    finished = {s.id: s for s in standings if s.status == GRADED}
+    for student in {*course.students(), *(s.id for s in standings)} - finished.keys():
+        (folder / f"{student}.html").unlink(missing_ok=True)
+    for student, standing in finished.items():
+        writings = Submission(course.folder("submitted", student)).writings
+        display, answers = Display(writings), {}
+        for name in (name for name in scheme.questions if name in standing.marks):
+            cells = writings.answers(name, scheme.notebook_of[name])
+            answers[name] = Markup(display.answer(cells)) if cells else ""
+        out_of = scheme.required_points(code_only=not answers)
+        page = template.render(
+            s=standing, settings=course.settings, scheme=scheme, answers=answers, out_of=out_of
+        )
+        write_whole(folder / f"{student}.html", page)
+    held = [s for s in standings if s.status not in (GRADED, NOT_SUBMITTED)]
+    return [
+        *(f"Held back {s.id}: {s.why_held}" for s in held),
+        f"Wrote {len(finished)} pages to {folder}",
+    ]
 
 
 def write_report(course: Course, standings: Sequence[Standing], file: Path) -> None:

@@ -1,40 +1,73 @@
 """What is in a student's submitted/ folder, and whether it has changed."""
 
+import hashlib
+from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from autograder.course.notebooks import notebook_files
-from autograder.files import content_digest, digest
-from autograder.sandbox.remote import submitted_files
-from autograder.stubs import stub_files
-from scenelab.checks.faults import StudentFault
-from scenelab.submission import PACKAGE, holds_code
-
-
-def read_code(folder: Path) -> dict[str, bytes]:
-    """The code's files. Raises `StudentFault` if they are over the limit."""
-    files = [] if folder.is_symlink() else submitted_files(folder)
-    code = {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
-    if set(code) & set(stub_files()) and not holds_code(folder):  # modules, copied in by hand
-        code |= {f"{PACKAGE}/{name}": content for name, content in code.items()}
-    return code
+from autograder.course.records import Basis, Result
+from autograder.course.writings import Writings
+from autograder.files import digest
+from autograder.lms.archives import Refused, refusing_damage
+from autograder.lms.placing import ELSEWHERE, place
+from scenelab.tasks import TASKS
+from scenelab.workspace.files import contents, file_of, list_folder
+from scenelab.workspace.work import Work
 
 
-class Keys(NamedTuple):
-    """Empty where there is no submission."""
+class Submission:
+    """The folder as it is now, read once. However it got there, an upload's rules apply."""
 
-    code: str
-    submission: str  # changes with the code or the notebooks
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.exists = folder, folder.is_dir()
+        self.work, self.problem = Work(), ""
+        try:
+            self.work = _read(folder) if self.exists else Work()
+        except (Refused, OSError) as error:
+            self.problem = f"{folder} cannot be read: {error}."
+        self._hashes = {p: hashlib.sha256(f.read()).digest() for p, f in self.work.files.items()}
+
+    @cached_property
+    def writings(self) -> Writings:
+        return Writings(self.work)
+
+    @property
+    def code(self) -> dict[str, bytes]:
+        return contents(self.work.code)
+
+    @property
+    def code_key(self) -> str:
+        return digest([(path, self._hashes[path]) for path in sorted(self.work.code)])
+
+    @property
+    def files_key(self) -> str:
+        return digest(sorted(self._hashes.items()), self.problem) if self.exists else ""
+
+    @property
+    def meaning_key(self) -> str:
+        return digest(self.code_key, self.writings.key, self.problem)
+
+    def is_the_one_in(self, result: Result) -> bool:
+        return result.files == self.files_key or result.meaning == self.meaning_key
+
+    def bases(self, points: Mapping[str, float]) -> dict[str, Basis]:
+        """What a person's mark on each task and question would be a mark of."""
+        paths = sorted(self.work.code.keys() - self.work.documents.keys())
+        own = (path for path in paths if not (path.endswith("/") or path.startswith(ELSEWHERE)))
+        code = digest([(path, self._hashes[path]) for path in own])
+        return {
+            name: Basis(work=code if name in TASKS else self.writings.answer_key(name), points=most)
+            for name, most in points.items()
+        }
 
 
-def keys_of(folder: Path) -> Keys:
-    if not folder.is_dir():
-        return Keys("", "")
-    try:
-        code = digest(read_code(folder))
-    except StudentFault as fault:
-        code = digest(str(fault))
-    return Keys(code, digest(code, content_digest(notebook_files(folder), folder)))
+def _read(folder: Path) -> Work:
+    work = place(list(list_folder(folder))).work
+    with refusing_damage("a file in it"):
+        read = {path: file_of(path, file.read()) for path, file in work.files.items()}
+    for files in (work.code, work.notebooks, work.documents):
+        files |= {path: read[path] for path in files}
+    return work
 
 
 def plain_file(folder: Path, name: str) -> Path | None:

@@ -2,22 +2,21 @@
 
 import os
 import shutil
-import site
 import subprocess
 import sys
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from autograder.files import AUTOGRADER, PROJECT, STUDENT_SIDE, private_cache
+from autograder.files import AUTOGRADER, PROJECT, private_cache
 from data_scripts.store import data_folder
+from scenelab.checking.conditions import library_folders, visible_paths
 
 # Places inside the sandbox.
 SCRATCH = Path("/scratch")
 SHARED = Path("/grading")
 WORKER_PACKAGE = "scenelab_worker"
 
-_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
 _ADVICE = (
     "Grading other people's code needs Linux and bubblewrap 0.7 or newer "
     "(`conda install -c conda-forge bubblewrap`, or `apt install bubblewrap`). "
@@ -42,11 +41,6 @@ def sandbox_problem() -> str | None:
     return f"No sandbox: {result.stderr.strip()}. {_ADVICE}" if result.returncode else None
 
 
-def library_folders() -> list[Path]:
-    folders = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
-    return [Path(folder) for folder in folders if Path(folder).is_dir()]
-
-
 def command(shared: dict[str, Path], private: Iterable[Path], disk_bytes: int) -> list[str]:
     """The words to put before a program.
 
@@ -69,9 +63,7 @@ def command(shared: dict[str, Path], private: Iterable[Path], disk_bytes: int) -
 
 def _host_view(private: Iterable[Path]) -> list[str]:
     """Mount the interpreter and libraries, then cover whatever secret lies inside them."""
-    python = [Path(sys.prefix), Path(sys.base_prefix), *library_folders(), *STUDENT_SIDE]
-    visible = {path for path in map(Path, _SYSTEM) if path.exists()}
-    visible |= {*python, *(path.resolve() for path in python)}
+    visible = visible_paths()
     secrets = [AUTOGRADER, PROJECT, PROJECT / ".git", PROJECT / "tests", PROJECT / "build"]
     secrets += [private_cache(), data_folder(), *private]
     secrets += [library / "autograder" for library in library_folders()]

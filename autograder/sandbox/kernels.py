@@ -7,8 +7,8 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+from autograder.cache import cached_folder
 from autograder.files import STUDENT_SIDE, digest, private_cache
-from data_scripts.store import installing
 from scenelab.errors import ScenelabError
 
 
@@ -21,11 +21,7 @@ def compiled_kernels() -> Path:
     ]
     stamps = [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in sources]
     folder = private_cache() / "kernels" / digest(stamps, version("numba"), sys.version)
-    if not folder.is_dir():
-        with installing(folder, replace=False) as new:
-            if not folder.is_dir():  # or another grader compiled them while this one waited
-                _compile_into(new)
-    return folder
+    return cached_folder(folder, _compile_into)
 
 
 def _compile_into(folder: Path) -> None:
@@ -42,10 +38,3 @@ def _compile_into(folder: Path) -> None:
     )
     if result.returncode:
         raise ScenelabError(f"scenelab's kernels did not compile:\n{result.stderr[-1000:]}")
-    make_readable(folder)
-
-
-def make_readable(folder: Path) -> None:
-    """Let the sandbox's user read a tree, whatever the umask."""
-    for path in (folder, *folder.rglob("*")):
-        path.chmod(0o755 if path.is_dir() else 0o644)

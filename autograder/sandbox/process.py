@@ -1,6 +1,7 @@
 """One worker process: start it, exchange messages with it, and hold it to its limits."""
 
 import json
+import math
 import os
 import secrets
 import shutil
@@ -9,26 +10,30 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from autograder.files import AUTOGRADER, STUDENT_SIDE
+from autograder.cache import make_readable
+from autograder.files import AUTOGRADER
 from autograder.sandbox import bubblewrap
-from autograder.sandbox.kernels import compiled_kernels, make_readable
-from autograder.sandbox.meter import Meter
+from autograder.sandbox.kernels import compiled_kernels
 from autograder.settings import Limits
 from autograder.worker import wire
 from autograder.worker.serve import READY
+from scenelab.checking import conditions
+from scenelab.checking.meter import Meter
 from scenelab.checks.faults import StudentFault
 from scenelab.errors import ScenelabError
+from scenelab.workspace.work import MB
 
-MB = 2**20
 _POLL_SECONDS = 0.1
 _START_SECONDS = 120
-_ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMBA", "OPENCV_FOR_THREADS")
+PAST_THE_DEADLINE = "The time for grading the whole submission ran out first."
+_SENT_FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP")  # no mistake in code raises these
 
 
 # "user" is for a container in which the grader is root and bubblewrap cannot run: the worker
@@ -41,6 +46,11 @@ class Confinement(NamedTuple):
     limits: Limits
     private: Sequence[Path] = ()  # folders to hide, wherever they are
     preload_torch: bool = False
+    deadline: float = math.inf  # by time.monotonic(), for the whole submission
+
+
+class WorkerLost(ScenelabError):
+    """Something outside ended the worker, as the system does when it runs out of memory."""
 
 
 class Worker:
@@ -48,6 +58,7 @@ class Worker:
 
     def __init__(self, stage: Path, confinement: Confinement) -> None:
         self._limits, self._sandboxed = confinement.limits, confinement.isolation == "bubblewrap"
+        self._deadline = confinement.deadline
         shared = {name: stage / name for name in ("submission", "inputs")}
         shared["kernels"] = compiled_kernels()
         if self._sandboxed:
@@ -77,7 +88,8 @@ class Worker:
                 bubblewrap.WORKER_PACKAGE,
                 json.dumps(options),
             ],
-            env=self._environment(scratch, programs),
+            env=conditions.environment(scratch, programs)
+            | {"NUMBA_CACHE_DIR": str(scratch / "numba")},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -88,11 +100,16 @@ class Worker:
         self._drainer = threading.Thread(target=self._drain_output, daemon=True)
         self._drainer.start()
         self.seconds_used = 0.0
-        if not self._becomes_ready(b"", _START_SECONDS):
-            self.stop()
+        is_ready = False
+        try:
+            is_ready = self._becomes_ready(b"", _START_SECONDS)
+        finally:
+            if not is_ready:
+                self.stop()
+        if not is_ready:
             reason = self._last_output.decode(errors="replace")
-            raise ScenelabError(f"The grading worker did not start.\n{reason}")
-        self._own_processes = len(self._processes)
+            raise WorkerLost(f"The grading worker did not start.\n{reason}")
+        self._own_programs = self._meter.count_of_programs()
 
     def _hard_limits(self) -> dict[str, int | None]:
         return {
@@ -101,25 +118,6 @@ class Worker:
             # An id that no account has, and that a container's usual 65,536 include.
             "user": 61_184 + secrets.randbelow(4_000) if os.geteuid() == 0 else None,
         }
-
-    def _environment(self, scratch: Path, programs: Path) -> dict[str, str]:
-        search = [STUDENT_SIDE[0].parent, programs, *bubblewrap.library_folders()]
-        variables = {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD}
-        variables |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(scratch))
-        variables |= {
-            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
-            "PYTHONPATH": os.pathsep.join(map(str, search)),
-            "PYTHONHASHSEED": "0",
-            "PYTHONUTF8": "1",
-            "USER": "student",
-            "NUMBA_CACHE_DIR": str(scratch / "numba"),
-            "MPLBACKEND": "Agg",
-            "LOKY_MAX_CPU_COUNT": "1",
-            "HF_HUB_OFFLINE": "1",
-        }
-        if os.name == "nt":  # which needs these to load libraries
-            variables |= {name: os.environ[name] for name in ("SYSTEMROOT", "PATH")}
-        return variables
 
     def _drain_output(self) -> None:
         assert self._process.stderr
@@ -131,7 +129,7 @@ class Worker:
     def _becomes_ready(self, request: bytes, seconds: float) -> bool:
         try:
             reply = self._exchange(request, seconds)
-        except StudentFault:
+        except (StudentFault, WorkerLost):
             return False
         self._output_bytes = 0
         return isinstance(reply, str) and reply == READY
@@ -141,10 +139,10 @@ class Worker:
         return self._sandboxed and self._becomes_ready(wire.encode(None), 10)
 
     def leftover_processes(self) -> int:
-        return max(0, len(self._meter.processes()) - self._own_processes)
+        return max(0, self._meter.count_of_programs() - self._own_programs)
 
     def ask(self, request: Any, seconds: float) -> Any:
-        """The reply to a request. After a `StudentFault` from here, the worker is spent."""
+        """The reply to a request. After an exception from here, the worker is spent."""
         return self._exchange(wire.encode(request), seconds)
 
     def _exchange(self, request: bytes, seconds: float) -> Any:
@@ -165,7 +163,9 @@ class Worker:
             if done and not isinstance(reply.exception(), EOFError | OSError):
                 raise ScenelabError(f"The grader could not read a reply: {reply.exception()!r}")
             if ended:
-                raise StudentFault("error", _describe_exit(self._process.returncode))
+                raise _reason_for_exit(self._process.returncode)
+            if time.monotonic() > self._deadline:
+                raise ScenelabError(PAST_THE_DEADLINE)
             if self.seconds_used > seconds:
                 raise StudentFault("timed_out", "")
             if done:  # the connection is closed, and the process is about to end
@@ -190,7 +190,7 @@ class Worker:
         if len(processes) > limits.processes:
             raise StudentFault("error", f"Your code started over {limits.processes} processes.")
         if self._meter.uses_more_memory_than(limits.memory_mb * MB, processes):
-            raise StudentFault("error", f"Your code used over {limits.memory_mb} MB of memory.")
+            raise StudentFault("error", conditions.out_of_memory(limits.memory_mb))
 
     def stop(self) -> None:
         self._meter.kill_all()
@@ -202,8 +202,11 @@ class Worker:
                     stream.close()  # type: ignore[union-attr]
 
 
-def _describe_exit(status: int) -> str:
-    number = -status if status < 0 else status - 128
-    if number in signal.valid_signals():
-        return f"Your code crashed Python: {signal.strsignal(number)}."
-    return "Your code ended the Python process instead of returning. Does it call os._exit?"
+def _reason_for_exit(status: int) -> Exception:
+    number = conditions.signal_behind(status)
+    if number and number in [getattr(signal, name, None) for name in _SENT_FROM_OUTSIDE]:
+        return WorkerLost(
+            f"The worker was ended from outside ({signal.strsignal(number)}). "
+            "Is this machine short of memory?"
+        )
+    return StudentFault("error", conditions.ended_early(status))

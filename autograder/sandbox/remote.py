@@ -3,25 +3,25 @@
 import builtins
 import errno
 import os
-import shutil
+import time
 from collections import defaultdict
+from contextlib import suppress
 from importlib.util import find_spec
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from autograder.sandbox.kernels import make_readable
-from autograder.sandbox.meter import slowness
-from autograder.sandbox.process import MB, Confinement, Worker
+from autograder.cache import make_readable
+from autograder.sandbox.process import PAST_THE_DEADLINE, Confinement, Worker, WorkerLost
+from scenelab.checking.conditions import PROMISED_LIBRARIES, out_of_time
+from scenelab.checking.meter import slowness
 from scenelab.checks.faults import MAX_TEXT, StudentFault, fault_from
 from scenelab.checks.student import Probe, Student, replace_paths
 from scenelab.errors import ScenelabError
-from scenelab.submission import code_files, holds_code
 from scenelab.tasks import TASKS
+from scenelab.workspace.files import contents, write_files
+from scenelab.workspace.work import work_in
 
-MAX_FILES, MAX_CODE_MB = 1000, 50
-# Students are told that they may use these, so a grader without one is at fault.
-_PROMISED_LIBRARIES = ("cv2", "cyvlfeat", "mahotas", "timm", "torch", "torchvision")
+_ATTEMPTS = 3  # at one call, while something outside keeps ending the worker
 
 
 class _Turn(NamedTuple):
@@ -30,15 +30,6 @@ class _Turn(NamedTuple):
     task_id: str
     hidden_data: bool
     borrowed_by: str | None = None
-
-
-def submitted_files(folder: Path) -> list[Path]:
-    files = list(islice(code_files(folder), MAX_FILES + 1))
-    if len(files) > MAX_FILES or sum(file.stat().st_size for file in files) > MAX_CODE_MB * MB:
-        raise StudentFault(
-            "error", f"Your code is over the limit of {MAX_FILES} files or {MAX_CODE_MB} MB."
-        )
-    return files
 
 
 class RemoteStudent(Student):
@@ -73,32 +64,42 @@ class RemoteStudent(Student):
 
     def probe(self, probe: Probe, *args: Any, **kwargs: Any) -> Any:
         self._raise_if_stopped()
-        turn, limit = self._turn, self._time_limit()
+        turn = self._turn
         self._has_seen_hidden_data |= turn.hidden_data
         try:
-            worker = self._worker_for_turn()
-            request = {"module": probe.__module__, "probe": probe.__name__}
-            request |= replace_paths(
-                {"args": args, "kwargs": kwargs},
-                lambda path: str(worker.inputs / self._share(path)),
-            )
-            reply = worker.ask(request, limit - self._seconds_used[turn])
-            self._seconds_used[turn] += worker.seconds_used
+            reply = self._ask_until_answered(probe, {"args": args, "kwargs": kwargs})
             if isinstance(reply, dict) and "value" in reply:
                 return reply["value"]
             fault = self._fault_in(reply)
         except StudentFault as fatal:
             if fatal.status == "timed_out":
-                fatal.args = (
-                    f"Your code was stopped after {limit:.0f} s, far more than a slow solution "
-                    "needs. Look for a loop that never ends, in the function or at import.",
-                )
+                fatal.args = (out_of_time(self._time_limit()),)
             self._stop_worker()
             self._stopped[turn.task_id, turn.borrowed_by] = fatal
             raise
         if fault.status == "not_started" and turn.borrowed_by is None:
             self._unwritten[turn.task_id] = fault
         raise fault
+
+    def _ask_until_answered(self, probe: Probe, arguments: dict[str, Any]) -> Any:
+        for _ in range(_ATTEMPTS - 1):
+            with suppress(WorkerLost):
+                return self._ask(probe, arguments)
+        return self._ask(probe, arguments)
+
+    def _ask(self, probe: Probe, arguments: dict[str, Any]) -> Any:
+        if time.monotonic() > self._confinement.deadline:
+            raise ScenelabError(PAST_THE_DEADLINE)
+        try:
+            worker = self._worker_for_turn()
+            request = {"module": probe.__module__, "probe": probe.__name__}
+            request |= replace_paths(arguments, lambda path: str(worker.inputs / self._share(path)))
+            reply = worker.ask(request, self._time_limit() - self._seconds_used[self._turn])
+        except ScenelabError:
+            self._stop_worker()
+            raise
+        self._seconds_used[self._turn] += worker.seconds_used
+        return reply
 
     def close(self) -> None:
         self._note_leftovers()
@@ -126,15 +127,11 @@ class RemoteStudent(Student):
         return self._worker
 
     def _lay_out_stage(self) -> None:
-        if not holds_code(self._folder):
+        work = work_in(self._folder)
+        if not work.has_code:
             raise StudentFault("not_started", "The submission holds no student_code.")
-        copy = self._stage / "submission"
-        copy.mkdir(exist_ok=True)
-        for file in submitted_files(self._folder):
-            name = file.relative_to(self._folder)
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy / name, follow_symlinks=False)
-            self._file_names.add(name.as_posix())
+        write_files(self._stage / "submission", contents(work.code))
+        self._file_names = set(work.code)
         (self._stage / "inputs").mkdir()
         make_readable(self._stage)
 
@@ -172,7 +169,7 @@ class RemoteStudent(Student):
             raise StudentFault(
                 "error", "Your code wrote to the grader's own connection."
             ) from error
-        for library in _PROMISED_LIBRARIES:
+        for library in PROMISED_LIBRARIES:
             if text == f"No module named {library!r}" and find_spec(library) is None:
                 raise ScenelabError(f"The submission uses {library}; install it for the grader.")
         disk_full = text.startswith((f"[Errno {errno.ENOSPC}]", f"[Errno {errno.EFBIG}]"))

@@ -10,8 +10,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from scenelab.checking.conditions import prepare_process
+
 _TASK_ENDED = 86
-_PRELOADED = ("scenelab.descriptors", "scenelab.words", "sklearn.svm")
 
 
 def _confine(scratch: str, memory: int, disk: int, user: int | None) -> None:
@@ -57,17 +58,15 @@ def main(
     from .serve import serve  # only now, since NumPy's libraries leave files owned by this user
 
     shutil.copytree(kernels, os.environ["NUMBA_CACHE_DIR"])  # Numba ignores a read-only cache
+    preloaded = prepare_process(preload or [])
     if preload is None:
-        return serve(requests, replies, Path(submission), Path(scratch))
+        return serve(requests, replies, Path(submission), Path(scratch), preloaded)
 
-    for module in (*_PRELOADED, *preload):
-        with suppress(ImportError):  # it is reported if the student's code needs it
-            import_module(module)
     import_module("scenelab.sift").dsift([[0] * 4] * 4, size=1)  # starts Numba
     while True:
         child = os.fork()
         if child == 0:
-            serve(requests, replies, Path(submission), Path(scratch))
+            serve(requests, replies, Path(submission), Path(scratch), preloaded)
             os._exit(_TASK_ENDED)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if status != _TASK_ENDED:

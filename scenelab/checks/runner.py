@@ -123,6 +123,7 @@ def run_checks(
     """Run the checks, deaf to every pytest setting, plugin and conftest.py around."""
     options = ["-c", os.devnull, "--noconftest", "--disable-plugin-autoload", "--assert=plain"]
     options += ["--import-mode=importlib", "--capture=no", f"--rootdir={PUBLIC_CHECKS.parents[1]}"]
+    options += [f"--confcutdir={PUBLIC_CHECKS.parents[1]}"]  # or pytest lists every folder above
     options += [word for name in _UNUSED_PLUGINS for word in ("-p", f"no:{name}")]
     environment = mock.patch.dict(os.environ, PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
     with tempfile.TemporaryDirectory(dir=scratch) as folder, environment:

@@ -9,8 +9,8 @@ from typing import Any
 
 from scenelab.checks import probes
 from scenelab.checks.faults import StudentFault, describe, fault_from
-from scenelab.submission import StudentCode
 from scenelab.tasks import TASK_OF_FUNCTION
+from scenelab.workspace.loading import StudentCode
 
 Probe = Callable[..., Any]
 

@@ -25,8 +25,10 @@ def failure_messages(outcomes: Iterable[Outcome]) -> list[str]:
 class PublicResults:
     """The public checks of some tasks, run on the code now in a folder."""
 
-    def __init__(self, folder: Path, tasks: Sequence[Task]) -> None:
-        student = LocalStudent(folder)
+    def __init__(
+        self, folder: Path, tasks: Sequence[Task], student: LocalStudent | None = None
+    ) -> None:
+        student = student or LocalStudent(folder)
         outcomes = run_checks(check_files(PUBLIC_CHECKS, tasks), student) if tasks else []
         self._outcomes = {task: [o for o in outcomes if o.task == task.id] for task in tasks}
         self.first_error = student.first_error

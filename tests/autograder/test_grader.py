@@ -7,11 +7,11 @@ import pytest
 from autograder.catalogue import solution_files
 from autograder.draw import load_draw
 from autograder.grader import Grader
-from autograder.jobs import write_files
 from autograder.settings import PassMark, Settings
 from autograder.stubs import write_stubs
 from scenelab.datasets import Dataset, load_dataset
 from scenelab.tasks import NOTEBOOKS, find_tasks, tasks_in
+from scenelab.workspace.files import write_files
 from tests.helpers import SEED, appended, scenelab, with_entries
 
 PRACTICE = Settings(data="practice", require_sandbox=False)

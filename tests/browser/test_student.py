@@ -1,6 +1,6 @@
 from autograder.catalogue import solution_files
-from autograder.jobs import write_files
 from autograder.study import lay_out_workspace
+from scenelab.workspace.files import write_files
 from tests.helpers import with_entries
 
 KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"

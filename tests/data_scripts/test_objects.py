@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from autograder.jobs import write_files
 from data_scripts import modelnet, plugs
 from data_scripts.render import BACKGROUND, cameras, render
 from data_scripts.store import DataError
 from scenelab.datasets import load_objects
 from scenelab.views import view_files
+from scenelab.workspace.files import write_files
 from tests.helpers import zipped
 
 RNG = np.random.default_rng(0)

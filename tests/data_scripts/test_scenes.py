@@ -6,10 +6,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from autograder.jobs import write_files
 from data_scripts import scenes
 from data_scripts.store import DataError
 from scenelab.datasets import load_dataset
+from scenelab.workspace.files import write_files
 from tests.helpers import zipped
 
 IMAGES = {

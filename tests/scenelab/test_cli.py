@@ -3,10 +3,10 @@
 import json
 import zipfile
 
-from autograder.jobs import write_files
 from autograder.study import lay_out_workspace
 from scenelab.datasets import load_dataset
 from scenelab.results import ResultsPage
+from scenelab.workspace.files import write_files
 from tests.helpers import scenelab, with_entries
 
 
@@ -41,7 +41,7 @@ def test_run_prints_json_alone_and_writes_the_page(solved):
 def test_submit_packs_the_work_and_lists_what_is_open(tmp_path):
     lay_out_workspace(tmp_path)
     course = {"data": "practice", "notebooks": ["01_tiny_images"]}
-    junk = {"data/big.jpg": b"", "student_code/__pycache__/a.pyc": b"", ".venv/a.py": b""}
+    junk = {"scenelab/sift.py": b"", "student_code/__pycache__/a.pyc": b"", ".venv/a.py": b""}
     write_files(tmp_path, junk | {"helper.py": b"", "assignment.json": json.dumps(course).encode()})
     said = scenelab("submit", cwd=tmp_path)
     assert "Task tiny_images: not started" in said and "Question q_choosing_k" in said

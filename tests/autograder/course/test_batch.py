@@ -5,34 +5,28 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import chdir
 from datetime import datetime
 
 import pytest
-from click.testing import CliRunner
 
 from autograder.catalogue import solution_files
 from autograder.course.layout import ASSIGNMENT, Course
 from autograder.course.standings import read_standings
 from autograder.demo import answer_questions
 from benchmarks.generated_class import write_class
-from scenelab.cli import main
-from tests.helpers import hand_in, need_library, new_course, read_csv, with_entries
+from tests.helpers import (
+    NOTEBOOK,
+    exported,
+    hand_in,
+    need_library,
+    new_course,
+    read_csv,
+    run,
+    with_entries,
+)
 
 GRADE = [sys.executable, "-P", "-m", "scenelab", "course", "grade"]
-NOTEBOOK, CLASS_SIZE = "01_tiny_images", 6
-
-
-def run(course, *words, status=0):
-    with chdir(course.root):
-        result = CliRunner().invoke(main, ["course", *map(str, words)], catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
-
-
-def exported(course, *words):
-    run(course, "export", *words)
-    return read_csv(course.root / "grades.csv", "student_id")
+CLASS_SIZE = 6
 
 
 def wait_for(condition):
@@ -78,7 +72,7 @@ def test_regrading_keeps_manual_work_and_never_shows_an_old_score(course, monkey
     ]
     run(course, "feedback")
     page = (course.root / "feedback_pages/ann.html").read_text()
-    assert "Well put" in page and "&lt;b&gt;Because" in page
+    assert "Well put" in page and "<b>Because</b>" in page
 
     answer_questions(course.folder("submitted", "ann"), "Second thoughts")
     run(course, "grade")
@@ -130,9 +124,9 @@ def test_from_a_canvas_zip_to_the_import_sheet(undisturbed):
     _, grades, course, sheet = undisturbed
     assert "not_submitted" in run(course, "export", sheet, "--code-only")
     filled = read_csv(sheet.with_name("gradebook-filled.csv"), "ID")
-    totals = [row["total"] for row in grades.values()]
-    assert [row["scenelab (77)"] for row in filled.values()] == ["100", *totals, ""]
-    assert len(totals) == CLASS_SIZE and len(set(totals)) > 1 and all(totals)
+    totals = [round(float(row["total"]) * 100 / 11, 2) for row in grades.values()]
+    assert [float(row["scenelab (77)"]) for row in filled.values()] == [100, *totals]
+    assert len(totals) == CLASS_SIZE and len(set(totals)) > 1
 
 
 def test_a_killed_run_resumes(undisturbed, tmp_path, monkeypatch):
@@ -176,4 +170,4 @@ def test_losing_a_dask_worker_loses_no_result(undisturbed, tmp_path):
                 worker.kill()
                 worker.wait()
     assert exported(course, "--code-only") == undisturbed[1]
-    assert all(json.loads(file.read_text())["format"] == 1 for file in results(course))
+    assert all(json.loads(file.read_text())["format"] == 2 for file in results(course))

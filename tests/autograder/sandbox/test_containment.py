@@ -9,10 +9,10 @@ import pytest
 from autograder.catalogue import solution_files
 from autograder.files import REFERENCE, private_cache
 from autograder.grader import Grader
-from autograder.jobs import write_files
 from autograder.settings import Limits, Settings
 from scenelab.datasets import load_dataset
 from scenelab.tasks import find_tasks
+from scenelab.workspace.files import write_files
 from tests.helpers import SEED, appended, with_entries
 
 pytestmark = pytest.mark.usefixtures("sandbox")
@@ -153,7 +153,7 @@ def test_hidden_inputs_never_reach_the_feedback(tmp_path):
     assert "ValueError" in told and not any(word in told for word in ("LEAK", "class_0", SEED))
 
 
-def test_code_past_the_size_limit_is_refused(tmp_path):
+def test_files_past_the_size_limit_do_not_sink_the_code(tmp_path):
     many = {f"student_code/{n}.py": b"" for n in range(1001)}
-    (result,) = grade(tmp_path, solution_files() | many, "svm").values()
-    assert result.points == 0 and "over the limit" in result.messages[0]
+    (result,) = grade(tmp_path, solution_files() | many, "nearest_neighbor").values()
+    assert result.points == result.max_points

@@ -14,11 +14,11 @@ from autograder.catalogue import solution_files
 from autograder.course.layout import ASSIGNMENT, Course
 from autograder.demo import answer_questions, nbgrader
 from autograder.files import HIDDEN_CHECKS, PROJECT, REFERENCE
-from autograder.jobs import write_files
 from autograder.stubs import SOLUTION
 from scenelab.answers import grade_id
 from scenelab.errors import ScenelabError
 from scenelab.tasks import NOTEBOOKS, QUESTIONS, TASKS
+from scenelab.workspace.files import write_files
 from tests.helpers import SEED, hand_in, new_course, read_csv, scenelab, with_entries
 
 

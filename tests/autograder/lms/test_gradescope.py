@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.jobs import write_files
+from scenelab.workspace.files import write_files
 from tests.helpers import appended, scenelab
 
 IS_ROOT = os.name == "posix" and os.geteuid() == 0
@@ -66,4 +66,4 @@ def test_grades_as_an_unprivileged_user_and_always_writes_results(course):
 
         (home / "source/project/autograder/grader.py").write_text("broken(")
         assert run() != 0
-        assert "score" not in results() and "Not graded" in results()["output"]
+        assert results()["score"] == 0 and "Not graded" in results()["output"]

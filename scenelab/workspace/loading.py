@@ -1,87 +1,28 @@
-"""Find a student's code, and load it as it is now on disk."""
+"""Load a student's code as it is now on disk."""
 
 import hashlib
 import importlib
 import importlib.machinery
 import importlib.util
-import os
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from scenelab.errors import ScenelabError
 from scenelab.tasks import TASK_OF_FUNCTION
-
-PACKAGE = "student_code"
-# The assignment's own files, and those that Python or pytest would run unasked.
-_NEVER_SUBMITTED = frozenset(
-    {"scenelab", "data_scripts", "autograder", "tests", "benchmarks", "run.py"}
-    | {"conftest.py", "sitecustomize.py", "usercustomize.py", "nbgrader_config.py"}
-    | {"__pycache__", "__MACOSX", "site-packages"}
-)
+from scenelab.workspace.files import contents
+from scenelab.workspace.work import PACKAGE, work_in
 
 
-def holds_code(folder: Path) -> bool:
-    return (folder / PACKAGE).is_dir() or (folder / f"{PACKAGE}.py").is_file()
-
-
-def require_code(folder: Path) -> Path:
-    """The folder that holds student_code, given that folder or student_code itself."""
-    for candidate in (folder, *[folder.resolve().parent] * (folder.resolve().stem == PACKAGE)):
-        if holds_code(candidate):
-            return candidate
-    raise ScenelabError(f"{folder} holds neither {PACKAGE}/ nor {PACKAGE}.py.")
-
-
-def find_workspace(start: Path | None = None) -> Path:
-    """The nearest folder, from `start` upward, that holds student_code."""
-    start = (start or Path.cwd()).resolve()
-    for folder in (start, *start.parents):
-        if holds_code(folder):
-            return folder
-    raise ScenelabError(
-        f"There is no {PACKAGE}/ in {start} or above it. Change to the assignment's folder."
-    )
-
-
-def code_files(folder: Path) -> Iterator[Path]:
-    """All of student_code, and the helper modules and packages beside it. Never a symbolic link."""
-    for path in _entries(folder):
-        if path.is_dir():
-            if path.name == PACKAGE or any(path.glob("*.py")):
-                files = _files_under(path)
-                yield from (file for file in files if path.name == PACKAGE or file.suffix == ".py")
-        elif path.suffix == ".py":
-            yield path
+def python_sources(folder: Path) -> dict[str, bytes]:
+    code = contents(work_in(folder, ending=".py").code)
+    return {path: source for path, source in code.items() if path.endswith(".py")}
 
 
 def code_digest(folder: Path) -> str:
     """Changes whenever one of the code's Python files does."""
-    sources = (path.read_bytes() for path in code_files(folder) if path.suffix == ".py")
-    return hashlib.sha256(b"\0".join(sources)).hexdigest()
-
-
-def _entries(folder: Path) -> list[Path]:
-    return sorted(
-        Path(entry.path)
-        for entry in os.scandir(folder)
-        if not entry.name.startswith(".")
-        and entry.name not in _NEVER_SUBMITTED
-        and (entry.is_dir(follow_symlinks=False) or entry.is_file(follow_symlinks=False))
-    )
-
-
-def _files_under(folder: Path) -> Iterator[Path]:
-    pending = [folder]
-    while pending:
-        for path in _entries(pending.pop()):
-            if path.is_dir():
-                pending.append(path)
-            else:
-                yield path
+    return hashlib.sha256(repr(python_sources(folder)).encode()).hexdigest()
 
 
 class StudentCode:
@@ -91,6 +32,7 @@ class StudentCode:
     """
 
     _loaded: tuple[Path, str] | None = None  # what sys.modules holds now: folder, content
+    _loaded_files: tuple[str, ...] = ()
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
@@ -151,8 +93,8 @@ class StudentCode:
         if StudentCode._loaded:
             with suppress(ValueError):
                 sys.path.remove(str(StudentCode._loaded[0]))
-        sources = [path for path in code_files(self.folder) if path.suffix == ".py"]
-        own_files = set(map(str, sources))
+        sources = [self.folder / path for path in python_sources(self.folder)]
+        own_files = {*map(str, sources), *StudentCode._loaded_files}
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")
             if name.partition(".")[0] == PACKAGE or (file in own_files and name != "__main__"):
@@ -163,3 +105,4 @@ class StudentCode:
         sys.path.insert(0, str(self.folder))
         importlib.invalidate_caches()
         StudentCode._loaded = (self.folder, content)
+        StudentCode._loaded_files = tuple(map(str, sources))

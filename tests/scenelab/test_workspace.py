@@ -2,10 +2,11 @@ import inspect
 
 import pytest
 
-from autograder.jobs import write_files
 from scenelab import lesson
 from scenelab.datasets import load_dataset
-from scenelab.submission import StudentCode, code_files
+from scenelab.workspace.files import write_files
+from scenelab.workspace.loading import StudentCode
+from scenelab.workspace.work import work_in
 
 
 def test_edits_are_seen_at_once_even_in_helpers(tmp_path):
@@ -37,10 +38,11 @@ def test_breaking_the_package_does_not_break_inspect(tmp_path):
 
 
 def test_only_the_students_own_files_count(tmp_path):
-    own = ["helper.py", "student_code/a.py", "student_code/table.npy", "tools/b.py"]
-    write_files(tmp_path, dict.fromkeys([*own, "conftest.py", "scenelab/c.py", "x.jpg"], b""))
-    (tmp_path / "student_code/link.py").symlink_to(tmp_path / "conftest.py")
-    assert sorted(f.relative_to(tmp_path).as_posix() for f in code_files(tmp_path)) == own
+    own = ["helper.py", "student_code/a.py", "student_code/table.npy", "tools/b.py", "x.jpg"]
+    others = ["scenelab/c.py", "LICENSE", ".git/config", "env/pyvenv.cfg", "old/student_code/a.py"]
+    write_files(tmp_path, dict.fromkeys([*own, *others], b""))
+    (tmp_path / "student_code/link.py").symlink_to(tmp_path / "helper.py")
+    assert sorted(path for path in work_in(tmp_path).files if not path.endswith("/")) == own
 
 
 def test_a_checkpoint_does_not_outlive_its_code_or_settings(solved, monkeypatch):

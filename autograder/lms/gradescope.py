@@ -1,11 +1,13 @@
 """Gradescope: build the autograder zip, and grade inside its container.
 
-The container runs ``python -m autograder.course.gradescope /autograder [prepare]`` as root.
+The container runs ``python -m autograder.lms.gradescope /autograder [prepare]`` as root.
 """
 
 import json
+import math
 import sys
 import tempfile
+import time
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -14,20 +16,25 @@ import tomlkit
 
 from autograder.catalogue import solution_files
 from autograder.course.layout import SEED_FILE, SETTINGS_FILE, Course, write_whole
-from autograder.course.placing import Refused, place
-from autograder.course.uploads import opened
 from autograder.files import AUTOGRADER, PROJECT, STUDENT_SIDE
 from autograder.grader import Grader
-from autograder.jobs import write_files
+from autograder.lms.archives import Refused, opened, refusing_damage
+from autograder.lms.placing import place
 from autograder.report import NOT_GRADED, Report, uniform_report
-from autograder.settings import Settings
 from scenelab.datasets import SCENE_SETS
 from scenelab.errors import ScenelabError
 from scenelab.tasks import TASKS
+from scenelab.workspace.files import contents, write_files
 
-_SCRIPTS = Path(__file__).with_name("templates")
-# Gradescope scores a run that passes its time-out as zero, so all tasks' limits must fit in it.
-_RUN_SECONDS = 2_100
+_SCRIPTS = AUTOGRADER / "course" / "templates"
+TIME_OUT_MINUTES = 40  # the most that Gradescope allows; it scores a longer run as zero
+RUN_SECONDS = 60 * (TIME_OUT_MINUTES - 4)
+_GRADER_MB = 2048  # beside what the worker may use
+
+
+def container_advice(course: Course) -> str:
+    gigabytes = math.ceil((course.settings.limits.memory_mb + _GRADER_MB) / 1024)
+    return f"Give its container {gigabytes} GB of memory, and {TIME_OUT_MINUTES} minutes."
 
 
 def build_zip(course: Course, target: Path) -> None:
@@ -96,29 +103,25 @@ def results(report: Report) -> dict[str, Any]:
         if task.points is not None:
             hidden |= {"score": task.points, "max_score": 0 if task.bonus else task.max_points}
         tests.append(hidden)
-    if report.total is None:
-        # Without any score, Gradescope shows a fault of the autograder and not a zero.
-        reason = next(task.messages[0] for task in report.tasks.values() if task.points is None)
-        return {"output": f"{reason}\nPlease tell your instructor.", "stdout_visibility": "hidden"}
-    return {"score": report.total, "tests": tests, "stdout_visibility": "hidden"}
-
-
-def _within_the_time_out(settings: Settings) -> Settings:
-    """Leave room for a few tasks to run into their limits."""
-    limits = settings.limits
-    seconds = {
-        t.id: min(limits.accuracy_seconds.get(t.id, t.seconds), _RUN_SECONDS / 6)
-        for t in settings.tasks
-    }
-    return settings.model_copy(
-        update={"limits": limits.model_copy(update={"accuracy_seconds": seconds})}
-    )
+    score = round(sum(task.points or 0 for task in report.tasks.values()), 2)
+    whole = {"score": score, "tests": tests, "stdout_visibility": "hidden"}
+    if waiting := [name for name, task in report.tasks.items() if task.points is None]:
+        # Gradescope shows nothing without a score, so the message must say what it is worth.
+        text = (
+            f"{', '.join(waiting)}: {report.tasks[waiting[0]].messages[0]}\n"
+            "The score leaves this out, so it is not your grade. Please tell your instructor."
+        )
+        tests.insert(
+            0, {"name": "Not graded", "output": text, "status": "failed", "visibility": "visible"}
+        )
+        whole["output"] = text
+    return whole
 
 
 def main(home: Path, *, prepare: bool) -> None:
     course = Course(home / "source" / "course")
-    settings = _within_the_time_out(course.settings)
-    grader = Grader(settings, course.seed, course.root, isolation="user")
+    settings, deadline = course.settings, math.inf if prepare else time.monotonic() + RUN_SECONDS
+    grader = Grader(settings, course.seed, course.root, isolation="user", deadline=deadline)
     with tempfile.TemporaryDirectory() as name:
         if prepare:  # fills the caches and fetches the weights, while the image is being built
             write_files(Path(name), solution_files())
@@ -129,8 +132,8 @@ def main(home: Path, *, prepare: bool) -> None:
                 )
             return
         try:
-            with opened(home / "submission") as files:
-                write_files(Path(name), place(files).files)
+            with opened(home / "submission") as files, refusing_damage("a file in it"):
+                write_files(Path(name), contents(place(files).work.code))
             report = grader.grade(Path(name))
         except Refused as refusal:
             report = uniform_report(

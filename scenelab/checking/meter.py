@@ -1,13 +1,18 @@
-"""Measure what a worker and its descendants use."""
+"""Measure what a process and its descendants use."""
 
+import sys
 import time
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import psutil
 
 _STANDARD_SECONDS = 0.02  # what the trial below takes on the machine that time limits are set for
+_QUEUEING_SHARE = 0.01  # of time spent queueing is charged, so that every wait has an end
+# Processes that multiprocessing and joblib keep for themselves after a pool is closed.
+_POOL_HELPERS = ("resource_tracker", "multiprocessing.forkserver", "joblib.externals.loky")
 
 
 @cache
@@ -29,7 +34,8 @@ class Meter:
 
     def __init__(self, pid: int) -> None:
         self._root = psutil.Process(pid)
-        self._cpu: dict[psutil.Process, float] = {}
+        self._seen: set[psutil.Process] = set()
+        self._cpu_seconds = 0.0
         self._read_at = time.monotonic()
 
     def processes(self) -> list[psutil.Process]:
@@ -39,17 +45,27 @@ class Meter:
             return []
 
     def seconds_since_last_reading(self, processes: list[psutil.Process]) -> float:
-        working, queueing = 0.0, False
+        self._seen.update(processes)
+        total = 0.0
         for process in processes:
-            with suppress(psutil.Error), process.oneshot():
-                cpu = sum(process.cpu_times()[:2])
-                working += cpu - self._cpu.get(process, 0.0)
-                self._cpu[process] = cpu
-                queueing |= process.status() == psutil.STATUS_RUNNING
+            with suppress(psutil.Error):
+                total += sum(process.cpu_times()[:4])  # with its children that have ended
+        working = max(0.0, total - self._cpu_seconds)
+        self._cpu_seconds += working
         now = time.monotonic()
-        elapsed, self._read_at = now - self._read_at, now
         # A second at most, in case the grader itself was suspended.
-        return working if queueing else max(working, min(elapsed, 1.0))
+        elapsed, self._read_at = min(now - self._read_at, 1.0), now
+        queueing = any(map(_wants_to_run, processes)) if sys.platform == "linux" else working > 0
+        return max(working, elapsed * _QUEUEING_SHARE if queueing else elapsed)
+
+    def count_of_programs(self) -> int:
+        """Processes that are alive, and are not a library's helpers."""
+        count = 0
+        for process in self.processes():
+            with suppress(psutil.Error):
+                command = " ".join(process.cmdline())  # empty once it has ended
+                count += bool(command) and not any(name in command for name in _POOL_HELPERS)
+        return count
 
     def uses_more_memory_than(self, limit: int, processes: list[psutil.Process]) -> bool:
         resident = proportional = 0
@@ -68,6 +84,16 @@ class Meter:
         return proportional > limit
 
     def kill_all(self) -> None:
-        for process in {*self.processes(), *self._cpu}:
+        for process in {*self.processes(), *self._seen}:
             with suppress(psutil.Error):
                 process.kill()
+
+
+def _wants_to_run(process: psutil.Process) -> bool:
+    """Whether any thread waits for a processor or the disk. psutil tells of the main one only."""
+    with suppress(OSError):
+        for thread in Path(f"/proc/{process.pid}/task").iterdir():
+            with suppress(OSError):
+                if (thread / "stat").read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D"):
+                    return True
+    return False

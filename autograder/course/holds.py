@@ -1,0 +1,118 @@
+"""A mark belongs to what it judged. When that changes, the mark waits for a person.
+
+`grades` are the gradebook's rows, by cell. Formgrader clears a row's `needs_manual_grade` when a
+person changes its mark or presses Resolve.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from autograder.course.layout import ASSIGNMENT, Course
+from autograder.course.records import Basis, Hold, Result
+from autograder.nbgrader.gradebook import read_entries
+from autograder.nbgrader.scheme import read_scheme
+from scenelab.tasks import TASKS
+
+Grades = Mapping[str, Any]
+UNKNOWN = Basis(work="", points=0)
+
+
+def has_foreign_marks(result: Result, grades: Grades) -> bool:
+    """Whether something else, such as stock nbgrader, has autograded since."""
+    scores = {name: grade.auto_score for name, grade in grades.items()}
+    return scores != {name: item.auto_score for name, item in result.items.items()}
+
+
+def waiting(result: Result, grades: Grades) -> dict[str, Hold]:
+    """The holds that nobody has seen to."""
+    trust_flags = result.finished and not has_foreign_marks(result, grades)
+    return {
+        name: hold
+        for name, hold in result.held.items()
+        if (grade := grades.get(name)) is not None
+        and (grade.manual_score, grade.extra_credit) == (hold.manual_score, hold.extra_credit)
+        and (grade.needs_manual_grade or not trust_flags)
+    }
+
+
+def reopened(result: Result, grades: Grades) -> Result:
+    """To be stored before the gradebook is touched, so that an interruption loses no hold."""
+    return result.model_copy(update={"held": waiting(result, grades), "finished": False})
+
+
+def hold_outdated(
+    old: Result | None, grades: Grades, bases: Mapping[str, Basis]
+) -> dict[str, Hold]:
+    """Flag each person's mark that was given for anything but `bases`."""
+    before, held = waiting(old, grades) if old else {}, {}
+    for name, grade in grades.items():
+        if grade.manual_score is None and not grade.extra_credit:
+            continue
+        last_shown = old.items[name].basis if old and name in old.items else UNKNOWN
+        given_for = before[name].given_for if name in before else last_shown
+        if given_for != bases[name]:
+            held[name] = hold_of(grade, given_for)
+            grade.needs_manual_grade = True
+        elif grade.manual_score is not None:
+            grade.needs_manual_grade = False
+    return held
+
+
+def hold_of(grade: Any, given_for: Basis) -> Hold:
+    return Hold(
+        given_for=given_for, manual_score=grade.manual_score, extra_credit=grade.extra_credit
+    )
+
+
+def reason_for(name: str, hold: Hold, now: Basis) -> str:
+    if hold.given_for.work == now.work:
+        scales = f"out of {hold.given_for.points:g}, and it is now out of {now.points:g}"
+        return f"you marked it {scales}. `scenelab course rescale` scales all such marks."
+    changed = "may have changed" if hold.given_for == UNKNOWN else "changed"
+    return f"the {'code' if name in TASKS else 'answer'} {changed} after you marked it."
+
+
+def hold_for_new_points(course: Course) -> int:
+    """At once, before anyone marks on the new scale. Returns how many marks wait."""
+    count = 0
+    with course.gradebook() as gradebook:
+        scheme = read_scheme(course, gradebook)
+        for student, entry in read_entries(gradebook, scheme.id).items():
+            old = Result.read_if_whole(file := course.result_file(student))
+            if not old or old.items.keys() != scheme.points.keys():
+                continue
+            bases = {
+                n: Basis(work=i.basis.work, points=scheme.points[n]) for n, i in old.items.items()
+            }
+            if all(item.basis == bases[name] for name, item in old.items.items()):
+                continue
+            (old := reopened(old, entry.grades)).write(file)
+            held = hold_outdated(old, entry.grades, bases)
+            gradebook.db.commit()
+            items = {
+                n: item.model_copy(update={"basis": bases[n]}) for n, item in old.items.items()
+            }
+            old.model_copy(update={"items": items, "held": held}).write(file)
+            count += len(held)
+    return count
+
+
+def rescale(course: Course) -> str:
+    """Scale the marks that wait only because their points changed."""
+    count = 0
+    with course.lock(), course.gradebook() as gradebook:
+        for student, entry in read_entries(gradebook, read_scheme(course, gradebook).id).items():
+            if not (result := Result.read_if_whole(file := course.result_file(student))):
+                continue
+            result.held = waiting(result, entry.grades)
+            for name, hold in list(result.held.items()):
+                now, then, grade = result.items[name].basis, hold.given_for, entry.grades[name]
+                if now.work == then.work and then.points:
+                    if grade.manual_score is not None:
+                        grade.manual_score = round(grade.manual_score * now.points / then.points, 2)
+                    grade.needs_manual_grade = False
+                    del result.held[name]
+                    count += 1
+            gradebook.db.commit()
+            result.write(file)
+    return f"Scaled {count} marks of {ASSIGNMENT} to their new points. Extra credit stays as it is."

@@ -1,0 +1,88 @@
+"""What a course stores of each student beside the gradebook: results/ID.json and origin.json."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from autograder.course.layout import write_whole
+from autograder.report import Report
+from scenelab.errors import ScenelabError
+
+
+class DamagedRecord(ScenelabError):
+    """It concerns one student, and must not stop the work on the others."""
+
+
+class Record(BaseModel):
+    format: Literal[2] = 2
+    assignment: str  # its id in the gradebook that the student was entered in
+
+    @classmethod
+    def read(cls, file: Path) -> Self | None:
+        try:
+            return cls.model_validate_json(file.read_bytes())
+        except FileNotFoundError:
+            return None
+        except (ValidationError, OSError) as error:
+            raise DamagedRecord(f"{file} is damaged, or is from a later scenelab.") from error
+
+    @classmethod
+    def read_if_whole(cls, file: Path) -> Self | None:
+        try:
+            return cls.read(file)
+        except DamagedRecord:
+            return None
+
+    def write(self, file: Path) -> None:
+        write_whole(file, self.model_dump_json(indent=1))
+
+
+class Origin(Record):
+    """What `course collect` knows of a student's latest upload."""
+
+    name: str  # that it came under
+    upload: str  # the folder beside this file in which it is kept
+    order: int = 0  # the LMS's number for it
+    late: bool = False
+    not_before: datetime | None = None  # the time of the upload that it replaced
+    notes: list[str] = []
+    problem: str = ""  # why it was not unpacked
+    submission: str | None = None  # the problem stands while this is the submitted folder's key
+
+
+class Basis(BaseModel, frozen=True):
+    """What a mark judges: the code or the answer, on a scale."""
+
+    work: str
+    points: float
+
+
+class Item(BaseModel, frozen=True):
+    """A task or question, as it was last put before the markers."""
+
+    basis: Basis
+    auto_score: float | None
+    needs_a_look: bool
+
+
+class Hold(BaseModel, frozen=True):
+    """A person's mark that was given for something else, and waits for them."""
+
+    given_for: Basis
+    manual_score: float | None
+    extra_credit: float | None
+
+
+class Result(Record):
+    """The grader's report, and what it and the gradebook's marks came from."""
+
+    finished: bool = True  # False from the moment that new grading starts
+    grading: str  # a key of the code, checks, data, seed and settings
+    settings: str
+    files: str  # a key of the submission's bytes
+    meaning: str  # and one that saving a notebook again does not change
+    items: dict[str, Item]
+    held: dict[str, Hold] = {}
+    report: Report

@@ -1,0 +1,1 @@
+"""Files to and from Canvas, Moodle and Gradescope."""

@@ -1,0 +1,85 @@
+"""Canvas's gradebook, as its importer reads it.
+
+The importer applies every cell of the file, an empty one too, and wants the identity columns
+first, in its own order, with Section last.
+"""
+
+import re
+from collections.abc import Sequence
+
+from autograder.course.layout import ASSIGNMENT
+from autograder.course.standings import NOT_SUBMITTED, Standing
+from autograder.lms.sheets import (
+    Line,
+    Rows,
+    Sheet,
+    Table,
+    ask_for_column,
+    decimal_mark,
+    folded,
+    number,
+)
+from scenelab.errors import ScenelabError
+
+_LOGINS = ("SIS User ID", "SIS Login ID")
+_IDENTITY = ("Student", "LastName", "FirstName", "ID", *_LOGINS, "Integration ID", "Root Account")
+_ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)$")
+_OBSTACLES = {"ex": "excused", "n/a": "the assignment is not theirs"}
+
+
+def read(rows: Rows, standings: Sequence[Standing], wanted: str | None) -> Sheet | None:
+    """None if these rows are not Canvas's."""
+    titles = ({folded(title) for title in row} for row in rows)
+    tops = (i for i, row in enumerate(titles) if "id" in row and {"student", "lastname"} & row)
+    if (top := next(tops, None)) is None:
+        return None
+    table = Table(rows[top], rows[top + 1 :])
+    possible = next((row for row in table.rows if "points possible" in map(folded, row)), None)
+    column = _grade_column(table, possible, wanted)
+    identity = [title for title in _IDENTITY if table.find(title) is not None]
+    if "SIS Login ID" not in identity:  # Canvas knows the others only beside that one
+        identity = identity[: identity.index("ID") + 1]
+    identity.append("Section")
+
+    by_id = {s.id.casefold(): s for s in standings if s.status != NOT_SUBMITTED}
+    lines, seen = [], set()
+    for row in (row for row in table.rows if table.cell(row, "ID").strip()):
+        user = re.fullmatch(r"(\d+)([.,]0+)?", text := table.cell(row, "ID").strip())
+        if not user or user[1] in seen:
+            raise ScenelabError(f"The ID {text!r} is repeated, or is not a whole number.")
+        seen.add(user[1])
+        ids = {f"canvas-{user[1]}", *(folded(table.cell(row, title)) for title in _LOGINS)}
+        cells = [user[1] if title == "ID" else table.cell(row, title) for title in identity]
+        owners = [by_id[id_] for id_ in sorted(ids) if id_ in by_id]
+        label, grade = f"{cells[0].strip()} (ID {user[1]})", row[column].strip()
+        lines.append(Line(label, [*cells, ""], grade, owners, _OBSTACLES.get(folded(grade), "")))
+
+    title = table.header[column].strip()
+    top_rows = [[*identity, title]]
+    if possible:
+        top_rows.append(
+            ["    Points Possible", *[""] * (len(identity) - 1), possible[column].strip()]
+        )
+    samples = [*(possible or []), *(line.grade for line in lines)]
+    maximum = number(possible[column]) if possible else None
+    return Sheet(top_rows, len(identity), lines, maximum, decimal_mark(samples), is_capped=False)
+
+
+def _grade_column(table: Table, possible: list[str] | None, wanted: str | None) -> int:
+    """Never a guess: the column that is named, or whose title names this assignment."""
+    not_grades = {*map(folded, _IDENTITY), "section", "notes", ""}
+    titles = {
+        i: folded(title)
+        for i, title in enumerate(table.header)
+        if folded(title) not in not_grades and not (possible and "read only" in folded(possible[i]))
+    }
+    assignments = [i for i, title in titles.items() if _ASSIGNMENT_ID.search(title)]
+    name = folded(wanted or ASSIGNMENT)
+    found = [i for i, title in titles.items() if name in (title, _ASSIGNMENT_ID.sub("", title))]
+    if not wanted:
+        found = [i for i in found if i in assignments] or [
+            i for i in assignments if name in titles[i]
+        ]
+    if len(found) != 1:
+        raise ask_for_column(table.header[i] for i in assignments or titles)
+    return found[0]

@@ -1,0 +1,63 @@
+"""Put totals into an LMS's sheet, so that importing it changes those grades and nothing else."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from autograder.course.standings import NOT_SUBMITTED, Standing
+from autograder.lms import canvas, moodle
+from autograder.lms.sheets import Line, Rows, Sheet
+from scenelab.errors import ScenelabError
+
+
+def fill_sheet(
+    rows: Rows, standings: Sequence[Standing], out_of: Sequence[float], column: str | None = None
+) -> tuple[Rows, list[str]]:
+    """The rows to import, and what the instructor should know of them.
+
+    The totals are out of `out_of[0]`. A sheet whose maximum is any of `out_of` is not scaled.
+    """
+    sheet = canvas.read(rows, standings, column) or moodle.read(rows, standings, column)
+    if sheet is None:
+        raise ScenelabError(
+            "This is neither a Canvas gradebook (with columns Student and ID) nor a Moodle "
+            "grading worksheet (with identifiers like 'Participant 7')."
+        )
+    factor, scaling = _scale(sheet.maximum, out_of)
+    filled, remarks = list(sheet.top), [f"The grades are in the column {sheet.title!r}.", scaling]
+    for line in sheet.lines:
+        if reason := _reason_to_leave_out(line):
+            kept = f" The LMS keeps its {line.grade}." if line.grade.strip("- ") else ""
+            remarks.append(f"Left out {line.label}: {reason}.{kept}")
+            continue
+        total = round(factor * (line.owners[0].total or 0), 2)
+        if sheet.is_capped and sheet.maximum and total > sheet.maximum:
+            remarks.append(
+                f"Capped {line.label}: {total:g} is above the maximum, {sheet.maximum:g}."
+            )
+            total = sheet.maximum
+        filled.append(sheet.row_for(line, total))
+    return filled, [*remarks, *sheet.remarks, *_without_a_row(sheet, standings)]
+
+
+def _scale(maximum: float | None, out_of: Sequence[float]) -> tuple[float, str]:
+    if not maximum or not out_of[0]:
+        return 1, f"There is no maximum to scale to, so totals are out of {out_of[0]:g}."
+    if any(abs(maximum - points) < 0.005 for points in out_of):
+        return 1, f"Totals are out of {out_of[0]:g}, and are not scaled."
+    return maximum / out_of[0], f"Totals are scaled from {out_of[0]:g} to the sheet's {maximum:g}."
+
+
+def _reason_to_leave_out(line: Line) -> str:
+    if line.obstacle:
+        return line.obstacle
+    if len(line.owners) > 1:
+        return f"both {line.owners[0].id} and {line.owners[1].id} fit this row"
+    if not line.owners:
+        return NOT_SUBMITTED
+    return f"{line.owners[0].status} ({line.owners[0].id})" * (line.owners[0].total is None)
+
+
+def _without_a_row(sheet: Sheet, standings: Sequence[Standing]) -> list[str]:
+    rows = Counter(owner.id for line in sheet.lines for owner in line.owners)
+    absent = [s for s in standings if not rows[s.id] and s.status != NOT_SUBMITTED]
+    return [f"Left out {s.name} ({s.id}): has no row in the sheet." for s in absent]

@@ -1,0 +1,238 @@
+"""Find the assignment's folder in whatever one student uploaded.
+
+Which of that folder's files count is then for `scenelab.workspace.work` to say.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from autograder.lms.archives import ANY_ARCHIVE, Refused, Unpacker, refusing_damage, tidied
+from autograder.stubs import is_stub
+from scenelab.tasks import NOTEBOOKS
+from scenelab.workspace.files import File
+from scenelab.workspace.work import MB, MODULES, PACKAGE, Work, select_work
+
+MAX_NESTING, MAX_COPIES = 3, 100
+ELSEWHERE = "elsewhere/"  # for notebooks and documents from outside the assignment's folder
+
+_SINGLE_FILE = f"{PACKAGE}.py"
+_KNOWN_NAMES = {PACKAGE, _SINGLE_FILE, *MODULES, *(f"{name}.ipynb" for name in NOTEBOOKS)}
+_COPY = re.compile(r"(-\d+| ?\(\d+\)|( -)? copy( \d+)?|-Copy\d+)+$", re.IGNORECASE)
+_LMS_NUMBER = re.compile(r"(?:-| ?\()(\d{1,3})\)?(?=(\.\w+)+$)")  # the second a.py is a-1.py
+_BACKUP = re.compile(
+    r"back_?up|(?<![a-z])(bak|old|copy|orig(inal)?)(?![a-z])|\(\d+\)", re.IGNORECASE
+)
+
+
+@dataclass
+class Placed:
+    work: Work
+    notes: list[str] = field(default_factory=list)
+
+
+class _Copy(NamedTuple):
+    """One copy of the code."""
+
+    home: str  # the folder that holds it
+    package: str  # its path: a folder, a single file, or `home` for modules that lie loose
+    files: list[File]  # the Python files directly in it
+
+    @property
+    def is_written(self) -> bool:
+        return any(f.size > MB or not is_stub(_plain(f.name), f.read()) for f in self.files)
+
+
+def place(uploaded: list[File], lms_order: Mapping[str, int] | None = None) -> Placed:
+    """`lms_order` numbers the files that an LMS received one by one, where it is known."""
+    with refusing_damage("a file in it"):
+        notes: list[str] = []
+        recency = {f.path: _recency(f, lms_order[f.path]) for f in uploaded if lms_order}
+        files = tidied(uploaded)
+        if recency:
+            files = _latest_under_plain_names(files, recency, notes)
+        files = _with_archives_opened(files, recency, notes)
+        if chosen := _best_copy(files, recency, notes):
+            files = _arranged(files, chosen, recency, notes)
+        return Placed(select_work(files), notes)
+
+
+def _plain(name: str) -> str:
+    """A name without the marks of a copy: "a-1.py" and "a (1).py" are "a.py"."""
+    stem, dot, suffix = name.rpartition(".") if "." in name else (name, "", "")
+    plain = (_COPY.sub("", stem[-200:]) or stem) + dot + suffix
+    return plain.lower() if plain.lower() in _KNOWN_NAMES else plain
+
+
+def _recency(file: File, order: int) -> tuple[int, int]:
+    number = _LMS_NUMBER.search(file.name)
+    return order, int(number[1]) if number else 0
+
+
+def _latest_under_plain_names(
+    files: list[File], recency: dict[str, tuple[int, int]], notes: list[str]
+) -> list[File]:
+    """An LMS renames a file that is uploaded again. Only here do such numbers mean "later"."""
+    by_path = {file.path: file for file in files}
+    versions = defaultdict(list)
+    for file in files:
+        if file.depth == 0 and not ANY_ARCHIVE.search(file.name):
+            name = _LMS_NUMBER.sub("", file.name)
+            versions[name.lower() if name.lower() in _KNOWN_NAMES else name].append(file)
+    for name, found in versions.items():
+        latest = max(found, key=lambda file: recency.get(file.path, (0, 0)))
+        if name in _KNOWN_NAMES or latest.suffix == ".py":
+            earlier = [file for file in found if file is not latest]
+            by_path = {path: file for path, file in by_path.items() if file not in found}
+            by_path |= {ELSEWHERE + file.path: file for file in earlier if file.suffix == ".ipynb"}
+            notes += [f"Used {latest.path}, not {file.path}." for file in earlier]
+        by_path.setdefault(name, latest)  # data-1.npy beside data.npy may be other data
+        recency[name] = recency.get(latest.path, (0, 0))
+    return [file.at(path) for path, file in by_path.items()]
+
+
+def _with_archives_opened(
+    files: list[File], uploaded_alone: Collection[str], notes: list[str]
+) -> list[File]:
+    """Level by level, while the code or the notebooks are still to be found."""
+    unpacker, newest, refusals = Unpacker(), files, []
+    for level in range(MAX_NESTING + 1):
+        archives = [file for file in newest if ANY_ARCHIVE.search(file.name)]
+        if not archives:
+            break
+        has_package = any(c.package != c.home and c.is_written for c in _copies(files))
+        if has_package and any(file.suffix == ".ipynb" for file in files):
+            break
+        newest = []
+        for archive in sorted(archives, key=lambda file: file.size):
+            try:
+                if level == MAX_NESTING:
+                    raise Refused(f"its archives are nested over {MAX_NESTING} deep")
+                inner = unpacker.files_in(archive)
+            except Refused as error:
+                refusals.append((archive, error))
+                continue
+            if level == 0 or any(_may_hold_work(file) for file in inner):
+                newest += [file.at(f"{archive.path}/{file.path}") for file in inner]
+        files = files + newest
+    for archive, refusal in refusals:
+        copies = _copies(files)
+        has_code = any(copy.is_written for copy in copies)
+        is_needed = not has_code or archive.path in uploaded_alone  # which may be a later version
+        if not copies or (is_needed and _may_be_the_submission(archive)):
+            raise refusal
+        notes.append(f"Not opened: {refusal}.")
+    return files
+
+
+def _may_hold_work(file: File) -> bool:
+    return file.suffix in (".py", ".ipynb") or bool(ANY_ARCHIVE.search(file.name))
+
+
+def _may_be_the_submission(archive: File) -> bool:
+    return archive.name.lower().startswith(("submission", PACKAGE))
+
+
+def _copies(files: list[File]) -> list[_Copy]:
+    found: dict[tuple[str, str], list[File]] = defaultdict(list)
+    for file in (file for file in files if file.suffix == ".py"):
+        folder = file.path.removesuffix(file.name)
+        parent = folder.rstrip("/").rpartition("/")[2]
+        if _plain(parent) == PACKAGE and _plain(file.name) != _SINGLE_FILE:
+            found[folder.removesuffix(f"{parent}/"), folder].append(file)
+        elif _plain(file.name) == _SINGLE_FILE:
+            found[folder, file.path].append(file)
+        elif _plain(file.name) in MODULES - {"__init__.py"} and not _is_ours(folder):
+            found[folder, folder].append(file)
+    if len(found) > MAX_COPIES:
+        raise Refused(f"it holds over {MAX_COPIES} copies of {PACKAGE}")
+    return [_Copy(*place, modules) for place, modules in found.items()]
+
+
+def _is_ours(folder: str) -> bool:
+    """scenelab has modules of its own with the same names as a student's."""
+    return bool(re.search(r"(^|/)(scenelab/(pipelines|plots)|autograder/reference)/$", folder))
+
+
+def _best_copy(
+    files: list[File], recency: Mapping[str, tuple[int, int]], notes: list[str]
+) -> _Copy | None:
+    def rank(copy: _Copy) -> tuple[object, ...]:
+        name = copy.package.removeprefix(copy.home).rstrip("/")
+        is_exact = name in (PACKAGE, _SINGLE_FILE)
+        archives = [part for part in copy.home.split("/") if ANY_ARCHIVE.search(part)]
+        latest = recency.get(copy.package.partition("/")[0], (0, 0))
+        place = (-len(archives), latest, is_exact, -copy.home.count("/"))
+        return (
+            copy.is_written,
+            bool(name),
+            *place,
+            not _BACKUP.search(copy.home),
+            name == _SINGLE_FILE,
+        )
+
+    ranked = sorted(((rank(c), c) for c in _copies(files)), key=lambda pair: pair[0], reverse=True)
+    if not ranked:
+        return None
+    (best_rank, best), *others = ranked
+    for other_rank, other in others:
+        if other.home != best.home and other.is_written and _sources(other) != _sources(best):
+            if other_rank == best_rank:
+                raise Refused(f"either {best.package} or {other.package} could be the final code")
+            notes.append(f"Used {best.package or 'the loose modules'}, not {other.package}.")
+    return best
+
+
+def _sources(copy: _Copy) -> dict[str, bytes]:
+    return {file.name: file.read() for file in copy.files if file.size <= MB}
+
+
+def _arranged(
+    files: list[File], chosen: _Copy, recency: Mapping[str, tuple[int, int]], notes: list[str]
+) -> list[File]:
+    """The files by their path from the chosen copy's home, and the code under its proper names."""
+    opened = {file.path.partition("/")[0] for file in files if file.depth and recency}
+    loose = [file for file in files if file.path in recency and file.path not in opened]
+    placed: dict[str, File] = {}
+    for file in files:
+        if file.path.startswith(chosen.home) and file.path != chosen.home:
+            placed[file.path.removeprefix(chosen.home)] = file
+        elif not (
+            _is_opened(file, chosen) or file.suffix == ".py" or file in loose or file.is_folder
+        ):
+            placed[ELSEWHERE + file.path] = file
+    placed |= _under_proper_names(placed, chosen)
+    for file in loose if chosen.home else []:  # uploaded beside the archive that holds the code
+        path = f"{PACKAGE}/{file.name}" if file.name in MODULES else file.name
+        is_later = recency[file.path] >= recency.get(chosen.home.partition("/")[0], (0, 0))
+        is_untouched = file.size <= MB and is_stub(file.name, file.read())
+        if path in placed and (is_untouched or not is_later):
+            path = ELSEWHERE + file.name
+        elif path in placed:
+            notes.append(f"Used {file.name}, not the one in {chosen.home}.")
+            placed[ELSEWHERE + file.name] = placed[path]
+        placed[path] = file
+    return [file.at(path) for path, file in placed.items()]
+
+
+def _is_opened(archive: File, chosen: _Copy) -> bool:
+    return chosen.home.startswith(f"{archive.path}/")
+
+
+def _under_proper_names(placed: dict[str, File], chosen: _Copy) -> Iterator[tuple[str, File]]:
+    """The exact name always wins. Another spelling stands in only where that is missing."""
+    package = chosen.package.removeprefix(chosen.home)
+    if package.endswith(".py"):
+        yield _SINGLE_FILE, placed.pop(package)
+        return
+    for path in [path for path in placed if path.startswith(package) and package != f"{PACKAGE}/"]:
+        if package or path in MODULES:
+            yield f"{PACKAGE}/{path.removeprefix(package)}", placed.pop(path)
+        elif path.endswith(".py") and "/" not in path and path != "run.py":
+            yield f"{PACKAGE}/{path}", placed[path]  # a loose helper may be imported either way
+    missing = MODULES - {file.name for file in chosen.files}
+    for file in sorted(chosen.files, key=lambda file: file.name):
+        if _plain(file.name) in missing:
+            yield f"{PACKAGE}/{_plain(file.name)}", file

@@ -1,0 +1,1 @@
+"""Where scenelab meets nbgrader: its commands, its gradebook, and the notebooks it shows."""

@@ -1,0 +1,108 @@
+"""What a student's code finds around it in grading. `submit` rehearses under the same."""
+
+import os
+import random
+import signal
+import site
+import sys
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+CHECK_SECONDS, MEMORY_MB = 45, 4096  # for one task, unless the course says otherwise
+
+PACKAGES = [Path(__file__).resolve().parents[2] / name for name in ("scenelab", "data_scripts")]
+SYSTEM_PATHS = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
+# Students are told that they may use these, so a grader without one is at fault.
+PROMISED_LIBRARIES = ("cv2", "cyvlfeat", "mahotas", "timm", "torch", "torchvision")
+_CORE_LIBRARIES = ("numba", "PIL", "scipy", "skimage", "sklearn", "scenelab", "data_scripts")
+_PRELOADED = ("scenelab.descriptors", "scenelab.words", "sklearn.svm")
+_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "OPENCV_FOR_THREADS")
+
+
+def library_folders() -> list[Path]:
+    folders = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
+    return [Path(folder) for folder in folders if Path(folder).is_dir()]
+
+
+def visible_paths() -> set[Path]:
+    """All of this computer that the code may read: programs, Python and libraries."""
+    python = [Path(sys.prefix), Path(sys.base_prefix), *library_folders(), *PACKAGES]
+    system = {path for path in map(Path, SYSTEM_PATHS) if path.exists()}
+    return system | {*python, *(path.resolve() for path in python)}
+
+
+def environment(scratch: Path, *more_to_import: Path) -> dict[str, str]:
+    search = [PACKAGES[0].parent, *more_to_import, *library_folders()]
+    variables = {f"{library}_NUM_THREADS": "1" for library in _THREAD_POOLS}
+    variables |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(scratch))
+    variables |= {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+        "PYTHONPATH": os.pathsep.join(map(str, search)),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "USER": "student",
+        "MPLBACKEND": "Agg",
+        "LOKY_MAX_CPU_COUNT": "1",
+        "HF_HUB_OFFLINE": "1",
+    }
+    if os.name == "nt":  # which needs these to load libraries
+        variables |= {name: os.environ[name] for name in ("SYSTEMROOT", "PATH")}
+    return variables
+
+
+def prepare_process(more_libraries: Iterable[str] = ()) -> set[str]:
+    """Load the usual libraries. Returns the modules that came along, for `make_way`."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # an interruption is not the code's own error
+    import_module("numpy")
+    before = set(sys.modules)
+    for module in (*_PRELOADED, *more_libraries):
+        with suppress(ImportError):  # it is reported if the student's code needs it
+            import_module(module)
+    # There is one thread, and Numba would raise at a request for more.
+    import_module("numba").set_num_threads = lambda n: None  # type: ignore[attr-defined]
+    return set(sys.modules) - before - {*PROMISED_LIBRARIES, *_CORE_LIBRARIES}
+
+
+def make_way(folder: Path, preloaded: Collection[str]) -> None:
+    """Let a helper such as statistics.py be imported, as it is where nothing was preloaded."""
+    for name in preloaded:
+        if "." not in name and any(
+            (folder / f).is_file() for f in (f"{name}.py", f"{name}/__init__.py")
+        ):
+            for module in [m for m in sys.modules if m.partition(".")[0] == name]:
+                del sys.modules[module]
+
+
+def seed_everything() -> None:
+    """Give unseeded code the same numbers on every run, so that a regrade changes nothing."""
+    numpy = import_module("numpy")
+    random.seed(0)
+    numpy.random.seed(0)
+    numpy.random.bit_generator.randbits = random.Random(0).getrandbits  # default_rng()'s entropy
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(0)
+
+
+def out_of_time(seconds: float) -> str:
+    return (
+        f"Your code was stopped after {seconds:.0f} s, far more than a slow solution "
+        "needs. Look for a loop that never ends, in the function or at import."
+    )
+
+
+def out_of_memory(megabytes: int) -> str:
+    return f"Your code used over {megabytes} MB of memory."
+
+
+def signal_behind(status: int) -> int | None:
+    """The signal that ended a process with this exit status, if one did."""
+    number = -status if status < 0 else status - 128
+    return number if number in signal.valid_signals() else None
+
+
+def ended_early(status: int) -> str:
+    if number := signal_behind(status):
+        return f"Your code crashed Python: {signal.strsignal(number)}."
+    return "Your code ended the Python process instead of returning. Does it call os._exit?"

@@ -1,0 +1,1 @@
+"""A student's folder: which files are theirs, loading their code, and handing it in."""
