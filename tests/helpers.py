@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import time
 import zipfile
 from contextlib import chdir
 from importlib.util import find_spec
@@ -50,6 +51,12 @@ def scenelab(*words, cwd=None, status=0):
 def appended(task, code):
     """The reference, with code added at the end of a task's module."""
     return solution_files(Entry("wrong", TASKS[task], "appended", append=code))
+
+
+def tiny_images_after(statement):
+    """The reference, whose get_tiny_images(p) first runs this."""
+    wrapper = f"def get_tiny_images(p):\n    {statement}\n    return right(p)"
+    return appended("tiny_images", f"right = get_tiny_images\n{wrapper}")
 
 
 def with_entries(*names):
@@ -148,3 +155,10 @@ def replace_in(file, old, new):
 def add_config(course, text):
     with (course.root / "nbgrader_config.py").open("a") as config:
         config.write(f"\n{text}\n")
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

@@ -6,6 +6,7 @@ first, in its own order, with Section last.
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from autograder.course.layout import ASSIGNMENT
 from autograder.course.standings import NOT_SUBMITTED, Standing
@@ -24,6 +25,7 @@ from scenelab.errors import ScenelabError
 _LOGINS = ("SIS User ID", "SIS Login ID")
 _IDENTITY = ("Student", "LastName", "FirstName", "ID", *_LOGINS, "Integration ID", "Root Account")
 _ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)$")
+_PLAIN_BRACKETS = {0xFF08: "(", 0xFF09: ")"}
 _OBSTACLES = {"ex": "excused", "n/a": "the assignment is not theirs"}
 
 
@@ -34,7 +36,7 @@ def read(rows: Rows, standings: Sequence[Standing], wanted: str | None) -> Sheet
     if (top := next(tops, None)) is None:
         return None
     table = Table(rows[top], rows[top + 1 :])
-    possible = next((row for row in table.rows if "points possible" in map(folded, row)), None)
+    possible = _points_possible(table)
     column = _grade_column(table, possible, wanted)
     identity = [title for title in _IDENTITY if table.find(title) is not None]
     if "SIS Login ID" not in identity:  # Canvas knows the others only beside that one
@@ -54,7 +56,7 @@ def read(rows: Rows, standings: Sequence[Standing], wanted: str | None) -> Sheet
         label, grade = f"{cells[0].strip()} (ID {user[1]})", row[column].strip()
         lines.append(Line(label, [*cells, ""], grade, owners, _OBSTACLES.get(folded(grade), "")))
 
-    title = table.header[column].strip()
+    title = table.header[column].strip().translate(_PLAIN_BRACKETS)
     top_rows = [[*identity, title]]
     if possible:
         top_rows.append(
@@ -63,6 +65,13 @@ def read(rows: Rows, standings: Sequence[Standing], wanted: str | None) -> Sheet
     samples = [*(possible or []), *(line.grade for line in lines)]
     maximum = number(possible[column]) if possible else None
     return Sheet(top_rows, len(identity), lines, maximum, decimal_mark(samples), is_capped=False)
+
+
+def _points_possible(table: Table) -> list[str] | None:
+    """The row of maximums. Its label is translated, so it is also known by having no ID."""
+    above = takewhile(lambda row: not table.cell(row, "ID").strip(), table.rows)
+    labelled = (row for row in table.rows if "points possible" in map(folded, row))
+    return next(labelled, None) or next((row for row in above if any(map(number, row))), None)
 
 
 def _grade_column(table: Table, possible: list[str] | None, wanted: str | None) -> int:

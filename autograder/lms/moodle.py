@@ -103,15 +103,17 @@ def _grade_columns(table: Table, wanted: str | None) -> tuple[int, str]:
         raise ask_for_column(table.header[1:])
     if maximum is None:
         maximum = next((i for i in constant if i > column), None)
-    if maximum is None or not number(table.rows[0][maximum]):
-        raise ScenelabError("The sheet gives no maximum grade. Download it from Moodle again.")
-    return column, table.rows[0][maximum].strip()
+    stated = [] if maximum is None else [row[maximum].strip() for row in table.rows]
+    maximums = {number(text): text for text in stated if number(text)}
+    if len(maximums) != 1:
+        raise ScenelabError("The sheet must give one maximum grade. Download it from Moodle again.")
+    return column, maximums.popitem()[1]
 
 
 def _name_column(table: Table, identifier: int) -> int:
     """With blind marking there is none, and the identifier stands in."""
     if (name := table.find("Full name")) is not None:
-        return name
+        return name if any(row[name].strip() for row in table.rows) else identifier
     is_blind = table.find("Grade") is not None or table.find("Status") == identifier + 1
     return identifier if is_blind else identifier + 1
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -68,15 +69,17 @@ class Sheet:
 
 
 def folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def number(text: str) -> float | None:
     """A number of points, with either decimal mark."""
     if re.fullmatch(r"\d+[.,]\d{3}", text.strip()):
         raise ScenelabError(f"{text!r} can be read in two ways. Save the sheet with two decimals.")
-    parts = re.fullmatch(r"(\d+(?:[.,' ]\d{3})*)(?:[.,](\d+))?", folded(text))
-    return float(re.sub(r"\D", "", parts[1]) + "." + (parts[2] or "")) if parts else None
+    parts = re.fullmatch(r"(\d+(?:[.,' ]\d{3})*)(?:[.,](\d+))?(e[-+]?\d\d?)?", folded(text))
+    if not parts:
+        return None
+    return float(re.sub(r"\D", "", parts[1]) + f".{parts[2] or 0}{parts[3] or ''}")
 
 
 def decimal_mark(cells: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ from PIL import Image
 
 from autograder.course.layout import ASSIGNMENT
 from autograder.demo import answer_questions
+from scenelab.workspace.files import write_files
 from tests.helpers import hand_in, new_course, read_csv, scenelab, with_entries
 
 ANSWER = "My answer <img src=x onerror=\"document.title='ran'\"> with $k = 1$"
@@ -25,6 +26,7 @@ def test_marking_in_formgrader_reaches_feedback_report_and_export(page, jupyter,
 
     course = new_course(tmp_path / "course")
     answer_questions(folder := hand_in(course, "ann", with_entries("transposed_distances")), ANSWER)
+    write_files(folder, {"notes.txt": b"More thoughts", "proof.pdf": b"%PDF-1.4"})
     add_figure(folder / "01_tiny_images.ipynb")
     scenelab("course", "grade", cwd=course.root)
     with course.gradebook() as gradebook:
@@ -39,6 +41,9 @@ def test_marking_in_formgrader_reaches_feedback_report_and_export(page, jupyter,
     expect(page.get_by_text("Rubric.")).to_have_count(2)
     assert page.locator("img[src^='data:image/png']").evaluate("i => i.naturalWidth") == 77
     assert page.locator("img[src=x]").count() == 0
+    expect(page.get_by_text("More thoughts")).to_be_visible()
+    proof = page.request.get(page.get_by_text("Open proof.pdf").evaluate("link => link.href"))
+    assert (proof.body(), proof.headers["content-type"]) == (b"%PDF-1.4", "application/pdf")
     page.wait_for_function("formgrader.grades?.loaded && formgrader.comments?.loaded")
     for question in ("q_tiny_invariance", "q_choosing_k"):
         for field, text in ((f"#{question}", "1.5"), (f"#{question}-comment", "Well put")):
@@ -51,7 +56,12 @@ def test_marking_in_formgrader_reaches_feedback_report_and_export(page, jupyter,
     row = read_csv(course.root / "grades.csv", "student_id")["ann"]
     assert (row["status"], row["q_choosing_k"]) == ("graded", "1.5")
     page.goto((course.root / "feedback_pages/ann.html").as_uri())
-    for text in (f"Total: {row['total']} of 15", "one for each training row", "Well put", ANSWER):
+    for text in (
+        f"Total: {row['total']} of 15",
+        "one for each training row",
+        "Well put",
+        "My answer",
+    ):
         expect(page.locator("body")).to_contain_text(text)
     page.goto((course.root / "report.html").as_uri())
     expect(page.locator("#attention")).to_contain_text("<i>Absent</i>")

@@ -1,8 +1,11 @@
 """The student's commands."""
 
 import json
+import subprocess
+import sys
 import zipfile
 
+from autograder.files import PROJECT
 from autograder.study import lay_out_workspace
 from scenelab.datasets import load_dataset
 from scenelab.results import ResultsPage
@@ -59,3 +62,21 @@ def test_text_on_the_results_page_stays_text():
     data = load_dataset("practice").first(2)
     html = ResultsPage(title, data, [title, *data.test_labels[1:]])._repr_html_()
     assert "<script>" not in html and "called &lt;script&gt;" in html
+
+
+def test_check_needs_no_listing_of_the_folders_above(solved):
+    """As with /home at mode 711. Root may list anything, so the refusal is imitated."""
+    script = f"""
+import sys
+closed = {set(map(str, PROJECT.parents))}
+def refuse(event, arguments):
+    if event in ("os.scandir", "os.listdir") and str(arguments[0]) in closed:
+        raise PermissionError(arguments[0])
+sys.addaudithook(refuse)
+from scenelab.cli import main
+main(["check", "tiny_images"])
+"""
+    result = subprocess.run(
+        [sys.executable, "-c", script], cwd=solved, capture_output=True, text=True
+    )
+    assert result.returncode == 0 and "checks pass" in result.stdout, result.stderr

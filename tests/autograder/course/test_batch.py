@@ -4,7 +4,6 @@ import json
 import shutil
 import subprocess
 import sys
-import time
 from datetime import datetime
 
 import pytest
@@ -22,18 +21,12 @@ from tests.helpers import (
     new_course,
     read_csv,
     run,
+    wait_for,
     with_entries,
 )
 
 GRADE = [sys.executable, "-P", "-m", "scenelab", "course", "grade"]
 CLASS_SIZE = 6
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def results(course):

@@ -100,7 +100,7 @@ def test_a_canvas_sheet_however_it_was_saved(tmp_path, encoding, separator, abov
 
 def test_canvas_gets_one_named_column_on_its_own_scale(course, graded):
     graded("a_1_500_hw.zip")
-    sheet = [["Student", "ID", "Section", "Midterm (5)"], ["Points Possible", "", "", "50,00"]]
+    sheet = [["Student", "ID", "Section", "Midterm (5)"], ["Mögliche Punkte", "", "", "50,00"]]
     sheet.append(["=Ann", "1", "- A", "41,5"])
     rows, said = filled(course, sheet, status=1)
     assert rows is None and "--column" in said and "'Midterm (5)'" in said

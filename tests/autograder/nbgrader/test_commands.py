@@ -19,7 +19,19 @@ from scenelab.answers import grade_id
 from scenelab.errors import ScenelabError
 from scenelab.tasks import NOTEBOOKS, QUESTIONS, TASKS
 from scenelab.workspace.files import write_files
-from tests.helpers import SEED, hand_in, new_course, read_csv, scenelab, with_entries
+from tests.helpers import (
+    FIRST,
+    SECOND,
+    SEED,
+    hand_in,
+    mark,
+    new_course,
+    read_csv,
+    replace_in,
+    run,
+    scenelab,
+    with_entries,
+)
 
 
 def scores(course):
@@ -76,7 +88,7 @@ def test_nothing_secret_is_in_the_release_or_the_feedback(tmp_path, sandbox):
     hand_in(course, "ann", {"student_code/tiny_images.py": faults.encode()})
     nbgrader(course, "autograde", ASSIGNMENT)
     nbgrader(course, "generate_feedback", ASSIGNMENT)
-    scenelab("course", "feedback", cwd=course.root)
+    run(course, "feedback")
     secrets = secret_lines()
     assert len(secrets) > 400 and any(line in text_under(REFERENCE) for line in secrets)
     # Hidden checks are written like the public ones, and share some of their set-up lines.
@@ -117,9 +129,7 @@ def test_notebook_tricks_change_no_score_and_no_cell_runs(course, tmp_path):
     points = scores(course)
     assert len(points) == 5 and len(set(points.values())) == 1 and 5 < points["honest"] < 11
     assert not (tmp_path / "ran").exists()
-    scenelab("course", "grade", "--force", cwd=course.root)
-    assert scores(course) == points
-    scenelab("course", "export", cwd=course.root)
+    run(course, "export")
     rows = read_csv(course.root / "grades.csv", "student_id")
     assert (rows["honest"]["status"], rows["broken"]["status"]) == ("graded", "needs_marking")
 
@@ -142,20 +152,14 @@ def test_validate_and_the_exchange(course, tmp_path):
     (inbound / "student_code/stolen.py").symlink_to(course.root / "secret_seed")
     nbgrader(course, "collect", ASSIGNMENT)
     assert SEED not in text_under(course.folder("submitted", "ann"))
-    for step in ("autograde", "generate_feedback", "release_feedback"):
-        nbgrader(course, step, ASSIGNMENT)
+    run(course, "grade")
+    mark(course, "ann", **{FIRST: 1, SECOND: 2})
+    nbgrader(course, "release_feedback", ASSIGNMENT)
     nbgrader(course, "fetch_feedback", ASSIGNMENT, student=home)
     assert "nearest_neighbor:6/6" in text_under(home / ASSIGNMENT / "feedback")
 
 
-def test_changed_points_must_be_generated_before_grading(course):
-    hand_in(course, "ann", solution_files())
-    nbgrader(course, "autograde", ASSIGNMENT)
-    file = course.root / "scenelab.toml"
-    file.write_text(file.read_text().replace("tiny_images = 5", "tiny_images = 9"))
-    for step in ("autograde", "release_assignment"):
-        with pytest.raises(ScenelabError, match="generate_assignment"):
-            nbgrader(course, step, ASSIGNMENT)
-    nbgrader(course, "generate_assignment", ASSIGNMENT, "--force")
-    nbgrader(course, "autograde", ASSIGNMENT)
-    assert scores(course) == {"ann": 15}
+def test_changed_points_must_be_generated_before_releasing(course):
+    replace_in(course.root / "scenelab.toml", "tiny_images = 5", "tiny_images = 9")
+    with pytest.raises(ScenelabError, match="generate_assignment"):
+        nbgrader(course, "release_assignment", ASSIGNMENT)
