@@ -10,10 +10,11 @@ from pathlib import Path
 
 from autograder.exam import Exam
 from autograder.files import HIDDEN_CHECKS, private_cache
-from autograder.report import NOT_GRADED, Report, TaskResult, score_task, uniform_report
+from autograder.report import NOT_GRADED, Report, TaskResult, uniform_report
 from autograder.sandbox.bubblewrap import sandbox_problem
 from autograder.sandbox.process import Confinement, Isolation
 from autograder.sandbox.remote import RemoteStudent
+from autograder.scoring import score_task
 from autograder.settings import PassMark, Settings
 from autograder.stubs import is_untouched
 from scenelab.checks.runner import PUBLIC_CHECKS, check_files, run_checks

@@ -1,4 +1,4 @@
-"""The result of grading one submission, and how checks become points."""
+"""The result of grading one submission."""
 
 import textwrap
 from collections.abc import Sequence
@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from pydantic import BaseModel, computed_field
 
 from autograder.settings import Settings
-from scenelab.checks.runner import Outcome
-from scenelab.checks.summary import failure_messages
 from scenelab.datasets import describe_name
-from scenelab.tasks import Task
+from scenelab.tasks import TASKS, Task
 
 NOT_GRADED = "not_graded"
 
@@ -17,7 +15,7 @@ NOT_GRADED = "not_graded"
 class TaskResult(BaseModel):
     points: float | None  # None when not graded, which is never a zero
     max_points: float
-    status: str  # passed, partial, failed, not_started, error, timed_out, flagged or not_graded
+    status: str  # passed, partial, failed, not_started, error, and others: docs/grading.md
     messages: list[str]
     bonus: bool = False
     accuracy: float | None = None
@@ -28,7 +26,8 @@ class TaskResult(BaseModel):
         lines = [f"{name}: {_score(self.points, self.max_points)}, {self.status.replace('_', ' ')}"]
         if self.accuracy is not None:
             lines.append(
-                f"{self.accuracy:.1%} on hidden data from {describe_name(str(self.dataset))}"
+                f"{self.accuracy:.1%} {TASKS[name].measure} on hidden data "
+                f"from {describe_name(str(self.dataset))}"
             )
         return "\n".join([*lines, *self.messages]) + "\n"
 
@@ -55,13 +54,15 @@ class Report(BaseModel):
         lines = [
             f"Graded on {', '.join(map(describe_name, datasets))}",
             "",
-            f"{'Task':<26}{'Points':>13}  {'Accuracy':>8}  Status",
+            f"{'Task':<26}{'Points':>13}  {'On hidden data':>14}  Status",
         ]
         for name, task in self.tasks.items():
-            accuracy = "" if task.accuracy is None else f"{task.accuracy:.1%}"
+            accuracy = (
+                "" if task.accuracy is None else f"{task.accuracy:.1%} {TASKS[name].measure:<8}"
+            )
             label = name + (" (bonus)" if task.bonus else "")
             score = _score(task.points, task.max_points)
-            lines.append(f"{label:<26}{score:>13}  {accuracy:>8}  {task.status}")
+            lines.append(f"{label:<26}{score:>13}  {accuracy:>14}  {task.status}")
         lines.append(f"{'Total':<26}{_score(self.total, self.max_total):>13}")
         told: dict[str, list[str]] = {}
         for name, task in self.tasks.items():
@@ -97,46 +98,3 @@ def without_checks(settings: Settings, task: Task, status: str, message: str) ->
 def uniform_report(settings: Settings, tasks: Sequence[Task], status: str, message: str) -> Report:
     results = {task.id: without_checks(settings, task, status, message) for task in tasks}
     return Report(dataset=settings.data, tasks=results)
-
-
-def score_task(settings: Settings, task: Task, outcomes: Sequence[Outcome]) -> TaskResult:
-    for outcome in outcomes:
-        if outcome.status == NOT_GRADED:
-            return without_checks(settings, task, NOT_GRADED, outcome.message)
-    max_points, mark = settings.points_for(task.id), settings.pass_mark(task)
-    behaviour = [
-        outcome.status == "passed" for outcome in outcomes if not outcome.measures_accuracy
-    ]
-    share = (1 - task.accuracy_share) * (sum(behaviour) / max(1, len(behaviour)))
-    statuses = {outcome.status for outcome in outcomes}
-    messages = failure_messages(outcomes)
-
-    accuracy = next((o.accuracy for o in outcomes if o.accuracy is not None), None)
-    if accuracy is not None and mark is not None:
-        if accuracy > mark.implausible:
-            statuses.add("flagged")
-            messages.append(
-                f"x accuracy\n  {accuracy:.1%} is far above what this method can reach. "
-                "The accuracy points wait for your instructor to look."
-            )
-        else:
-            share += task.accuracy_share * mark.credit(accuracy)
-            if accuracy < mark.full:
-                messages.append(
-                    f"x accuracy\n  You reach {accuracy:.1%} on hidden data. Accuracy points rise "
-                    f"from none at {mark.zero:.1%} to all at {mark.full:.1%}."
-                )
-
-    points = min(max_points, round(share * max_points, 2)) if messages else max_points
-    status = "passed" if not messages else "partial" if share else "failed"
-    status = next((s for s in ("flagged", "timed_out", "error") if s in statuses), status)
-    return TaskResult(
-        points=points,
-        max_points=max_points,
-        status="not_started" if statuses == {"not_started"} else status,
-        messages=messages,
-        bonus=task.bonus,
-        accuracy=accuracy,
-        public_messages=failure_messages(outcome for outcome in outcomes if outcome.is_public),
-        dataset=None if accuracy is None else settings.data_for(task),
-    )

@@ -3,7 +3,8 @@
 import ast
 import re
 import sys
-from functools import cache
+import warnings
+from functools import cache, lru_cache
 from pathlib import Path
 
 from autograder.files import PROJECT, REFERENCE
@@ -50,10 +51,23 @@ def missing_stub_lines(name: str, content: bytes) -> list[str]:
 
 
 def is_stub(name: str, content: bytes) -> bool:
-    """Whether a file of student_code has no function written yet."""
-    if name == "__init__.py":
-        return b"def " not in content
-    return name in stub_files() and not missing_stub_lines(name, content)
+    """Whether a file of student_code is still the stub, apart from docstrings and layout."""
+    try:
+        return name in stub_files() and _statements(content) == _statements(
+            stub_files()[name].encode()
+        )
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+
+
+@lru_cache(maxsize=64)
+def _statements(source: bytes) -> str:
+    with warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            node.value.value = ""
+    return ast.dump(tree)
 
 
 def is_untouched(folder: Path, module: str) -> bool:

@@ -130,7 +130,7 @@ def kernels() -> None:
 
     torch.set_num_threads(torch.get_num_interop_threads())
     paths = _paths(500)
-    rows = pyramids.pyramids(reference, paths, pyramids.fine_vocabulary(paths))
+    rows = pyramids.pyramids(reference, paths, pyramids.fine_vocabulary(paths, code=reference))
     other, tensor = rows.copy(), torch.tensor(rows)
     peers: dict[str, Work] = {  # for rows of unit sum, the intersection is 1 - L1 / 2
         "`torch.cdist`": lambda: torch.cdist(tensor, tensor, p=1),

@@ -13,7 +13,7 @@ from data_scripts.store import data_folder
 from scenelab.errors import DataError
 from scenelab.folders import ByClass, files_under, read_split, walk
 from scenelab.images import SUFFIXES
-from scenelab.metrics import Labels, cost_accuracy
+from scenelab.metrics import Labels, class_accuracies
 
 SCENE_SETS = ("scenes", "scenes-full", "practice")
 OBJECT_SETS = ("plugs", *modelnet.EDITIONS)
@@ -45,7 +45,10 @@ class Dataset:
         return self.train_paths, self.test_paths
 
     def weighted_accuracy(self, predicted: Labels) -> float:
-        return cost_accuracy(self.test_labels, predicted, self.class_weights)
+        """Each class's accuracy, counted by what its test examples weigh together."""
+        accuracies = class_accuracies(self.test_labels, predicted)
+        stakes = {c: self.class_weights.get(c, 0) * self.test_labels.count(c) for c in accuracies}
+        return sum(accuracies[c] * stake for c, stake in stakes.items()) / sum(stakes.values())
 
     def first(self, each: int) -> "Dataset":
         """At most so many training and so many test examples of each class."""

@@ -1,6 +1,6 @@
 """How well predictions match the truth."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -31,15 +31,6 @@ def class_accuracies(true_labels: Labels, predicted_labels: Labels) -> dict[str,
 def mean_accuracy(true_labels: Labels, predicted_labels: Labels) -> float:
     """Mean per-class accuracy, from 0 to 1: every class counts the same, whatever its size."""
     return float(np.mean(list(class_accuracies(true_labels, predicted_labels).values())))
-
-
-def cost_accuracy(
-    true_labels: Labels, predicted_labels: Labels, costs: Mapping[str, float]
-) -> float:
-    """The share of the greatest possible cost that is avoided; a miss costs its class's cost."""
-    classes, counts = confusion_matrix(true_labels, predicted_labels)
-    cost = np.array([costs.get(name, 0.0) for name in classes])
-    return float(cost @ counts.diagonal() / (cost @ counts.sum(axis=1)))
 
 
 def overlap(mask: np.ndarray, other: np.ndarray) -> float:

@@ -20,6 +20,8 @@ class Task:
     data: str | None = None  # the hidden evaluation data, if not the course's scenes
     bonus: bool = False
     needs_torch: bool = False
+    measure: str = "accuracy"  # what is measured on the hidden data
+    forbidden: tuple[str, ...] = ()  # calls that would do the task, as "library.Class.function"
 
     @property
     def module(self) -> str:
@@ -46,10 +48,19 @@ START, TINY, BAGS, BETTER, FISHER, VIEWS, MVCNN = NOTEBOOKS = (
 )
 NEEDS = {BAGS: TINY, BETTER: BAGS, FISHER: BAGS}  # an earlier notebook, whose functions one calls
 
+_READY_MADE_VOTING = (
+    "sklearn.KNeighborsClassifier.predict",
+    "sklearn.KNeighborsClassifier.predict_proba",
+    "sklearn.KNeighborsRegressor.predict",
+    "cv2.KNearest.findNearest",
+    "cv2.KNearest.predict",
+)
+
 # fmt: off
 _TASKS = (
     Task("tiny_images", "Tiny images", TINY, 5, ("get_tiny_images",)),
-    Task("nearest_neighbor", "Nearest neighbour", TINY, 6, ("nearest_neighbor_classify",)),
+    Task("nearest_neighbor", "Nearest neighbour", TINY, 6, ("nearest_neighbor_classify",),
+         forbidden=_READY_MADE_VOTING),
     Task("vocabulary", "Visual vocabulary", BAGS, 6, ("build_vocabulary",), seconds=600),
     Task("bags_of_sifts", "Bags of SIFT words", BAGS, 7, ("get_bags_of_sifts",),
          builds_on=("vocabulary",), seconds=600),
@@ -69,7 +80,8 @@ _TASKS = (
     Task("deep_features", "Deep features", FISHER, 3, ("deep_features",),
          accuracy_share=0, bonus=True, needs_torch=True),
     Task("color_histogram", "Colour histogram", VIEWS, 2, ("color_histogram",), accuracy_share=0),
-    Task("isolate_object", "Isolating the object", VIEWS, 4, ("isolate_object",), data="plugs"),
+    Task("isolate_object", "Isolating the object", VIEWS, 4, ("isolate_object",), data="plugs",
+         measure="overlap"),
     Task("multiview_bag", "One bag for all views", VIEWS, 4, ("on_object", "bag_of_views"),
          builds_on=("isolate_object",), accuracy_share=0.25, data="plugs"),
     Task("cost_sensitive", "Cost-sensitive learning", VIEWS, 4,

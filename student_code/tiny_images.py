@@ -41,7 +41,8 @@ def nearest_neighbor_classify(
 
     Each neighbour has one vote. Where labels tie for the most votes, any of them will do. Use the
     features as they come, and leave the inputs unchanged. You may call SciPy's ``cdist`` or
-    scikit-learn's ``pairwise_distances``, but write the voting yourself.
+    scikit-learn's ``pairwise_distances``, but write the voting yourself: a call of a ready-made
+    classifier, such as ``KNeighborsClassifier``, earns no points.
 
     Parameters
     ----------

@@ -101,7 +101,7 @@ def _commonest_mistakes(graded: Sequence[Standing]) -> list[tuple[str, str, int,
         for name, result in report.tasks.items():
             for message in result.messages if result.status != "not_started" else []:
                 title, _, text = message.partition("\n")
-                key = name, title.removeprefix("x ").partition(" (and ")[0]
+                key = name, title.removeprefix("x ")
                 counts[key] += 1
                 examples[key] = " ".join(text.split())
     return [(*key, count, examples[key]) for key, count in counts.most_common(MISTAKES)]

@@ -16,6 +16,7 @@ from autograder.nbgrader.notebooks import Marking, Release, prepare_marking
 from autograder.nbgrader.scheme import read_scheme
 from autograder.report import Report
 from data_scripts.store import installing
+from scenelab.tasks import TASKS
 from scenelab.workspace.files import write_files
 from scenelab.workspace.work import NBGRADER_FILES
 
@@ -79,7 +80,9 @@ class Recorder:
         for name, basis in submission.bases(self.scheme.points).items():
             if task := report.tasks.get(name):
                 score = task.points
-                in_doubt = task.status == "flagged" or not submission.work.has_code
+                in_doubt = task.status == "flagged" or bool(
+                    submission.doubt_about(TASKS[name], task.status)
+                )
             else:
                 score, in_doubt = 0.0 if name in marking.unanswered else None, False
             items[name] = Item(

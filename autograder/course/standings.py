@@ -106,8 +106,7 @@ class _Judge:
             standing.status, standing.reasons = NOT_GRADED, [reason]
         elif result and entry:
             marks = self._add_marks(standing, result, entry)
-            if not submission.work.has_code and standing.status == NEEDS_MARKING:
-                standing.reasons.append("No student_code was handed in. Look, and mark its tasks.")
+            _add_status(standing, result.report, submission)
             stored = self._penalties.by_notebook(student, marks, seconds)
             for name, notebook in entry.notebooks.items():
                 notebook.late_submission_penalty = stored.get(name) or None
@@ -127,6 +126,8 @@ class _Judge:
         extension = entry.submission.extension if entry else None
         seconds = seconds_late(standing.timestamp, origin, self.scheme.due, extension)
         standing.late = seconds > 0
+        if origin and origin.late and extension and not standing.timestamp:
+            standing.remarks.append("Late by an unknown time, and taken as within the extension.")
         if origin and origin.late and not self.scheme.due:
             standing.late = True
             standing.remarks.append("Late, with no penalty: the assignment has no due date.")
@@ -181,11 +182,10 @@ class _Judge:
         standing.marks = {name: marks[name] for name in self._counted}
         standing.comments = {name: row.manual_comment or "" for name, row in entry.comments.items()}
         standing.report = result.report
-        _add_status(standing, result.report)
         return marks
 
 
-def _add_status(standing: Standing, report: Report) -> None:
+def _add_status(standing: Standing, report: Report, submission: Submission) -> None:
     open_items = {name for name, mark in standing.marks.items() if mark is None}
     standing.status = NEEDS_MARKING if open_items else GRADED
     troubles = defaultdict(list)
@@ -195,6 +195,8 @@ def _add_status(standing: Standing, report: Report) -> None:
             troubles[task.messages[0]].append(name)
         elif name in open_items and task.status == "flagged":
             troubles["Flagged: implausibly high accuracy."].append(name)
+        elif name in open_items and (doubt := submission.doubt_about(TASKS[name], task.status)):
+            troubles[f"{doubt} Look, and give it points."].append(name)
     standing.reasons += [f"{', '.join(names)}: {text}" for text, names in troubles.items()]
     if slow := [name for name, task in report.tasks.items() if task.status == "timed_out"]:
         standing.remarks.append(f"{', '.join(slow)}: Timed out.")

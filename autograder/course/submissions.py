@@ -1,6 +1,7 @@
 """What is in a student's submitted/ folder, and whether it has changed."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +11,9 @@ from autograder.course.writings import Writings
 from autograder.files import digest
 from autograder.lms.archives import Refused, refusing_damage
 from autograder.lms.placing import ELSEWHERE, place
-from scenelab.tasks import TASKS
+from scenelab.tasks import TASKS, Task
 from scenelab.workspace.files import contents, file_of, list_folder
-from scenelab.workspace.work import Work
+from scenelab.workspace.work import PACKAGE, Work
 
 
 class Submission:
@@ -50,9 +51,27 @@ class Submission:
     def is_the_one_in(self, result: Result) -> bool:
         return result.files == self.files_key or result.meaning == self.meaning_key
 
+    def doubt_about(self, task: Task, status: str) -> str:
+        """Why a task's automatic zero may not be the student's due."""
+        if not self.work.has_code:
+            return f"No {PACKAGE} was handed in."
+        header = re.compile(rf"^(def|class) ({'|'.join(task.functions)})\b".encode(), re.MULTILINE)
+        for path, source in self.code.items() if status == "not_started" else ():
+            is_graded = path in (f"{PACKAGE}.py", f"{PACKAGE}/{task.module}.py")
+            if (
+                path.endswith(".py")
+                and not is_graded
+                and f'"{task.id}: write'.encode() not in source
+                and header.search(source)
+            ):
+                return f"It is not started in its module, but is written in {path}."
+        return ""
+
     def bases(self, points: Mapping[str, float]) -> dict[str, Basis]:
         """What a person's mark on each task and question would be a mark of."""
-        paths = sorted(self.work.code.keys() - self.work.documents.keys())
+        paths = sorted(
+            p for p in self.work.code if p.endswith(".py") or p not in self.work.documents
+        )
         own = (path for path in paths if not (path.endswith("/") or path.startswith(ELSEWHERE)))
         code = digest([(path, self._hashes[path]) for path in own])
         return {

@@ -62,10 +62,10 @@ class Writings:
 
     def answer_key(self, question: str) -> str:
         """Changes with all that a marker may take for this question's answer."""
-        own = sorted(cell.content for cell in self.answers(question, ""))
-        around = {
-            c.content for c in self._written if not c.grade_id and (c.kind != "code" or not own)
-        }
+        answers = self.answers(question, "")
+        own, near = sorted(cell.content for cell in answers), {cell.notebook for cell in answers}
+        others = (cell for cell in self._written if not cell.grade_id)
+        around = {c.content for c in others if c.kind != "code" or c.notebook in near or not own}
         return digest(own, sorted(around), self._files_key)
 
     @cached_property

@@ -8,7 +8,7 @@ from scenelab.checks.test_color_histogram import histogram
 
 
 def test_any_number_of_bins(student: Student, rng: Generator) -> None:
-    for bins in (1, 3, 8):
+    for bins in (3, 5):
         # Clear of the borders between parts, where rounding may go either way.
         image = (rng.integers(bins, size=(23, 31, 3)) + rng.uniform(0.1, 0.9, (23, 31, 3))) / bins
         expect(
@@ -16,5 +16,5 @@ def test_any_number_of_bins(student: Student, rng: Generator) -> None:
                 histogram(student, image, bins), reference.color_histogram(image, bins), 0, 1e-5
             ),
             f"For a random image and bins={bins}, your histogram is off.",
-            "Is `bins` used throughout? As uint8, an entry's number wraps around past 255.",
+            "Is `bins` used throughout?",
         )

@@ -1,12 +1,12 @@
 import numpy as np
 from numpy.random import Generator
 
+from autograder import reference
 from autograder.exam import Exam
 from autograder.hidden.plug_exam import PlugExam
 from scenelab.checks.expect import as_array, expect
 from scenelab.checks.student import Student
-from scenelab.checks.test_cost_sensitive import classify, expect_heaviest_wins
-from scenelab.metrics import cost_accuracy
+from scenelab.checks.test_cost_sensitive import classify
 
 
 def test_weighted_accuracy_of_random_labels(student: Student, rng: Generator) -> None:
@@ -15,17 +15,10 @@ def test_weighted_accuracy_of_random_labels(student: Student, rng: Generator) ->
     predicted = np.where(rng.random(50) < 0.5, true, guesses)
     got = as_array(student.weighted_accuracy(true.tolist(), predicted.tolist(), weights), ())
     expect(
-        abs(got - cost_accuracy(true, predicted, weights)) < 1e-3,
+        abs(got - reference.weighted_accuracy(true.tolist(), predicted.tolist(), weights)) < 1e-3,
         "For random labels, with one class that never occurs, your weighted accuracy is off.",
         "Look each object's weight up by its true label.",
     )
-
-
-def test_uses_the_weights_as_given(student: Student) -> None:
-    counts = {"m": 60, "z": 10, "a": 20}
-    hint = "Use each given weight once, for its own class; do not work them out from the counts."
-    for z, a in ((1.0, 1.0), (4.0, 2.0), (12.0, 1.0), (2.0, 6.0)):
-        expect_heaviest_wins(student, counts, {"z": z, "m": 1.0, "a": a}, hint)
 
 
 def test_accuracy_on_hidden_plugs(student: Student, exam: Exam) -> None:

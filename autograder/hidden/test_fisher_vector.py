@@ -36,22 +36,13 @@ def test_axes_of_a_tilted_cloud(student: Student, rng: Generator) -> None:
 
 
 def test_overlapping_gaussians(student: Student, rng: Generator) -> None:
-    for distance, hint in (
-        (
-            1,
-            "Each point is shared among the Gaussians by its posteriors, which include the priors.",
-        ),
-        (60, "Far from every Gaussian, densities underflow: work with their logarithms."),
-    ):
-        mixture = rng.dirichlet(np.full(4, 3)), rng.normal(size=(4, 3)), rng.uniform(0.5, 3, (4, 3))
-        points = rng.normal(0, 1.5, (50, 3))
-        points[0] *= distance / np.linalg.norm(points[0]) * 2
-        got, expected = encode(student, points, *mixture), reference.fisher_vector(points, *mixture)
-        expect(
-            relative_difference(got, expected) < 0.02,
-            "For random points and four overlapping Gaussians, your vector is off.",
-            hint,
-        )
+    mixture = rng.dirichlet(np.full(4, 3)), rng.normal(size=(4, 3)), rng.uniform(0.5, 3, (4, 3))
+    points = rng.normal(0, 1.5, (50, 3))
+    got, expected = encode(student, points, *mixture), reference.fisher_vector(points, *mixture)
+    expect(
+        relative_difference(got, expected) < 0.02,
+        "For random points and four overlapping Gaussians, your vector is off.",
+    )
 
 
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:

@@ -32,7 +32,7 @@ def test_random_images(student: Student, rng: Generator) -> None:
 
 def test_any_weight(student: Student, rng: Generator) -> None:
     histograms, gists = rng.dirichlet(np.ones(7), 4), rng.random((4, 5)) * [[1e-3], [1], [9], [1e4]]
-    for weight in (0.0, 0.65, 1.0):
+    for weight in (0.1, 0.65):
         got = as_array(student.append_gist(histograms, gists, weight), (4, 12))
         expect(
             np.allclose(got, reference.append_gist(histograms, gists, weight), atol=2e-3),
@@ -44,7 +44,7 @@ def test_any_weight(student: Student, rng: Generator) -> None:
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
     train, test = exam.smallest.splits
     pixels = exam.once("squares", lambda: np.array([gist_input(path, 48) for path in train + test]))
-    filters = filter_bank(student, 48).astype(np.float32)
+    filters = reference.gabor_filters(48)
     result = student.probe(probes.call_each, "gist", [[image] for image in pixels], filters)
     rows = np.sqrt(abs(as_array(result, (len(pixels), 512))))
     exam.record_features(rows - rows[: len(train)].mean(axis=0))

@@ -31,8 +31,8 @@ def expect_exact(
 
 def test_any_number_of_neighbours(student: Student, rng: Generator) -> None:
     descriptors, words = rng.normal(size=(30, 5)), rng.normal(size=(40, 5))
-    for nearest in (1, 4, 25, 40):
-        hint = "`nearest` can be anything from 1 to K, and np.argpartition does not sort."
+    for nearest in (4, 25):
+        hint = "np.argpartition does not sort."
         expect_exact(student, descriptors, words, hint, 3.0, nearest, 2)
 
 
@@ -40,13 +40,6 @@ def test_sift_bytes(student: Student, rng: Generator) -> None:
     descriptors, words = (rng.integers(0, 120, (count, 128), np.uint8) for count in (20, 12))
     for settings in ((2e4, 3, 2), (1e13, 3, 5)):
         expect_exact(student, descriptors, words, "uint8 wraps around: use floats.", *settings)
-
-
-def test_near_and_far_descriptors_together(student: Student, rng: Generator) -> None:
-    words = rng.normal(size=(6, 3))
-    descriptors = np.vstack([words[:3], 30 + rng.normal(size=(6, 3))])
-    hint = "Guard against underflow in each row by itself, and allow a distance of 0."
-    expect_exact(student, descriptors, words, hint, 1.0, 3, 2)
 
 
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:

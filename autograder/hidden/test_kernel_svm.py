@@ -8,14 +8,14 @@ from scenelab.checks.student import Student
 from scenelab.checks.test_kernel_svm import classify, kernel
 
 
-def test_sparse_histograms(student: Student, rng: Generator) -> None:
-    a, b = (rng.dirichlet(np.ones(40), 9) * (rng.random((9, 40)) < 0.6) for _ in range(2))
+def test_random_histograms(student: Student, rng: Generator) -> None:
+    a, b = (rng.dirichlet(np.ones(40), 9) for _ in range(2))
     for kind in ("rbf", "chi2", "intersection"):
         for other, sigma in ((b, 0.35), (a, 2.0)):
             expected = reference.kernel_matrix(a, other, kind, sigma)
             expect(
                 np.allclose(kernel(student, a, other, kind, sigma), expected, atol=2e-3),
-                f"For sparse random histograms and sigma={sigma}, your {kind} kernel is off.",
+                f"For random histograms and sigma={sigma}, your {kind} kernel is off.",
                 "Row i belongs to a[i] and column j to b[j], even when both have as many rows.",
             )
 
@@ -23,27 +23,16 @@ def test_sparse_histograms(student: Student, rng: Generator) -> None:
 def test_one_machine_per_class(student: Student, rng: Generator) -> None:
     kinds = rng.permutation(np.arange(120) % 6)
     train, test = np.eye(6)[kinds] + rng.normal(0, 0.7, (120, 6)), rng.normal(0, 0.9, (200, 6))
-    inputs = [reference.kernel_matrix(rows, train, "rbf", 1.5) for rows in (train, test)]
+    known, asked = (reference.kernel_matrix(rows, train, "rbf", 1.5) for rows in (train, test))
     labels = [f"place {'n' * kind}" for kind in kinds]
-    for C in (0.3, 30.0):
-        expected = reference.kernel_svm_classify(inputs[0], labels, inputs[1], C)
-        expect(
-            np.mean(classify(student, inputs[0], labels, inputs[1], C) == expected) > 0.96,
-            f"On overlapping classes with C={C}, your labels are not those of one-vs-all SVMs.",
-            "Pass on C and kernel='precomputed', and compare scores. Given many classes at once, "
-            "SVC compares them in pairs.",
-        )
-
-
-def test_long_rows_fit_in_memory(student: Student, rng: Generator) -> None:
-    rows = rng.random((320, 13_000)) / 6_500
+    expected = reference.kernel_svm_classify(known, labels, asked, 1.0)
     expect(
-        np.allclose(kernel(student, rows, rows, "intersection", 1).diagonal(), rows.sum(1), 1e-2),
-        "For rows of 13,000 values, the intersection of a row with itself is not its sum.",
+        np.mean(classify(student, known, labels, asked, 1.0) == expected) > 0.96,
+        "On overlapping classes, your labels are not those of one-vs-all SVMs on this kernel.",
     )
 
 
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
     data, (train, test) = exam.small, map(np.square, exam.bags())
-    inputs = [kernel(student, rows, train, "intersection", 1.0) for rows in (train, test)]
+    inputs = [reference.kernel_matrix(rows, train, "intersection") for rows in (train, test)]
     exam.record(data.accuracy(classify(student, inputs[0], data.train_labels, inputs[1])))

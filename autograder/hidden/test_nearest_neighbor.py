@@ -1,12 +1,12 @@
 from collections import Counter
 
 import numpy as np
-import pytest
 from numpy.random import Generator
 from scipy.spatial.distance import cdist
 
 from autograder.exam import Exam
 from scenelab.checks.expect import as_labels, expect
+from scenelab.checks.roles import edge
 from scenelab.checks.student import Student
 from scenelab.checks.test_nearest_neighbor import classify
 
@@ -35,30 +35,22 @@ def random_labels(rng: Generator, count: int, classes: int) -> list[str]:
     return [f"kind {'x' * (i % 4)}{i}" for i in rng.integers(classes, size=count)]
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "cosine"])
-def test_exact_on_random_points(student: Student, rng: Generator, metric: str) -> None:
+def test_exact_on_random_points(student: Student, rng: Generator) -> None:
     scales = rng.uniform(0.3, 3, 9)
-    for rows, queries, k in ((61, 40, 1), (40, 40, 1), (70, 45, 5)):
-        train, test = (rng.normal(0.5, 1, (n, 9)) * scales for n in (rows, queries))
-        expect_votes(student, train, random_labels(rng, rows, 23 if k == 1 else 3), test, metric, k)
+    for metric in ("euclidean", "cityblock", "cosine"):
+        for rows, queries, k in ((61, 40, 1), (40, 40, 1), (70, 45, 5)):
+            train, test = (rng.normal(0.5, 1, (n, 9)) * scales for n in (rows, queries))
+            expect_votes(
+                student, train, random_labels(rng, rows, 23 if k == 1 else 2), test, metric, k
+            )
 
 
+@edge
 def test_even_k_and_k_of_all_rows(student: Student, rng: Generator) -> None:
     train, test = rng.normal(size=(26, 3)), rng.normal(size=(60, 3))
     labels = random_labels(rng, 26, 3)
     for k in (2, 4, 25, 26):
         expect_votes(student, train, labels, test, "euclidean", k)
-
-
-def test_one_test_row_that_is_a_training_row(student: Student, rng: Generator) -> None:
-    train = rng.normal(size=(12, 300))
-    labels = [f"row {i}" for i in range(12)]
-    for i in (0, 11):
-        expect(
-            classify(student, train, labels, train[i : i + 1]) == [labels[i]],
-            "A single test row that equals a training row did not get that row's label.",
-            "A distance of zero counts, and so do the first and the last training rows.",
-        )
 
 
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:

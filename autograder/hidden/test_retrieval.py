@@ -23,8 +23,8 @@ def test_ranks_random_shapes(student: Student, rng: Generator) -> None:
 
 
 def test_precision_of_random_rankings(student: Student, rng: Generator) -> None:
-    gallery = rng.choice(["bed", "chair", "desk"], 25, p=[0.6, 0.3, 0.1]).tolist()
-    inputs = np.argsort(rng.random((9, 25))), ["bed"] * 6 + ["chair", "desk", "sofa"], gallery
+    gallery = rng.permutation(["bed"] * 15 + ["chair"] * 7 + ["desk"] * 3).tolist()
+    inputs = np.argsort(rng.random((9, 25))), ["bed"] * 6 + ["chair", "desk", "desk"], gallery
     got = as_array(student.mean_average_precision(*inputs), ())
     expect(
         abs(got - reference.mean_average_precision(*inputs)) < 1e-3,

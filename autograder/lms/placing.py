@@ -42,7 +42,8 @@ class _Copy(NamedTuple):
 
     @property
     def is_written(self) -> bool:
-        return any(f.size > MB or not is_stub(_plain(f.name), f.read()) for f in self.files)
+        modules = [file for file in self.files if _plain(file.name) in _KNOWN_NAMES] or self.files
+        return any(f.size > MB or not is_stub(_plain(f.name), f.read()) for f in modules)
 
 
 def place(uploaded: list[File], lms_order: Mapping[str, int] | None = None) -> Placed:
@@ -56,6 +57,8 @@ def place(uploaded: list[File], lms_order: Mapping[str, int] | None = None) -> P
         files = _with_archives_opened(files, recency, notes)
         if chosen := _best_copy(files, recency, notes):
             files = _arranged(files, chosen, recency, notes)
+        elif len(uploaded) == 1:
+            files = [file.at(file.path.removeprefix(f"{uploaded[0].path}/")) for file in files]
         return Placed(select_work(files), notes)
 
 
@@ -116,7 +119,10 @@ def _with_archives_opened(
                 continue
             if level == 0 or any(_may_hold_work(file) for file in inner):
                 newest += [file.at(f"{archive.path}/{file.path}") for file in inner]
-        files = files + newest
+        opened = {
+            file.path[: end.start()] for file in newest for end in re.finditer("/", file.path)
+        }
+        files = [file for file in files if file.path not in opened] + newest
     for archive, refusal in refusals:
         copies = _copies(files)
         has_code = any(copy.is_written for copy in copies)
@@ -164,12 +170,17 @@ def _best_copy(
         is_exact = name in (PACKAGE, _SINGLE_FILE)
         archives = [part for part in copy.home.split("/") if ANY_ARCHIVE.search(part)]
         latest = recency.get(copy.package.partition("/")[0], (0, 0))
-        place = (-len(archives), latest, is_exact, -copy.home.count("/"))
+        place = (
+            -len(archives),
+            latest,
+            is_exact,
+            not _BACKUP.search(copy.home),
+            -copy.home.count("/"),
+        )
         return (
             copy.is_written,
             bool(name),
             *place,
-            not _BACKUP.search(copy.home),
             name == _SINGLE_FILE,
         )
 
@@ -178,7 +189,8 @@ def _best_copy(
         return None
     (best_rank, best), *others = ranked
     for other_rank, other in others:
-        if other.home != best.home and other.is_written and _sources(other) != _sources(best):
+        is_apart = other.package and other.home != best.home  # loose modules are told of later
+        if is_apart and other.is_written and _sources(other) != _sources(best):
             if other_rank == best_rank:
                 raise Refused(f"either {best.package} or {other.package} could be the final code")
             notes.append(f"Used {best.package or 'the loose modules'}, not {other.package}.")
@@ -193,15 +205,12 @@ def _arranged(
     files: list[File], chosen: _Copy, recency: Mapping[str, tuple[int, int]], notes: list[str]
 ) -> list[File]:
     """The files by their path from the chosen copy's home, and the code under its proper names."""
-    opened = {file.path.partition("/")[0] for file in files if file.depth and recency}
-    loose = [file for file in files if file.path in recency and file.path not in opened]
+    loose = [file for file in files if file.path in recency]
     placed: dict[str, File] = {}
     for file in files:
         if file.path.startswith(chosen.home) and file.path != chosen.home:
             placed[file.path.removeprefix(chosen.home)] = file
-        elif not (
-            _is_opened(file, chosen) or file.suffix == ".py" or file in loose or file.is_folder
-        ):
+        elif not (file.suffix == ".py" or file in loose or file.is_folder):
             placed[ELSEWHERE + file.path] = file
     placed |= _under_proper_names(placed, chosen)
     for file in loose if chosen.home else []:  # uploaded beside the archive that holds the code
@@ -215,10 +224,6 @@ def _arranged(
             placed[ELSEWHERE + file.name] = placed[path]
         placed[path] = file
     return [file.at(path) for path, file in placed.items()]
-
-
-def _is_opened(archive: File, chosen: _Copy) -> bool:
-    return chosen.home.startswith(f"{archive.path}/")
 
 
 def _under_proper_names(placed: dict[str, File], chosen: _Copy) -> Iterator[tuple[str, File]]:

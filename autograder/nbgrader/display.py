@@ -9,9 +9,10 @@ from urllib.parse import unquote
 from bs4 import UnicodeDammit
 
 from autograder.course.writings import Cell, Writings
+from autograder.lms.archives import ANY_ARCHIVE
 from autograder.nbgrader import rendering
 from scenelab.workspace.files import File
-from scenelab.workspace.work import MB, PICTURES, TEXTS
+from scenelab.workspace.work import MB, OTHER_DOCUMENTS, PICTURES
 
 MAX_PICTURES_MB, MAX_TEXT_MB = 40, 2  # shown for one student; beyond that, files are only named
 HANDED_IN = "handed_in"  # beside the notebooks, for documents that a page cannot hold
@@ -44,7 +45,7 @@ class Display:
         file = self._writings.documents[path]
         if file.suffix in PICTURES:
             return note(path) + rendering.from_html('<img src="it">', lambda _: self._uri(file))
-        if file.suffix not in TEXTS:
+        if file.suffix in OTHER_DOCUMENTS or ANY_ARCHIVE.search(file.name):
             return note(path) + self._link(file)
         if file.size > self._text_room:
             return note(f"{path} is too long to show. Read it in the student's submitted folder.")

@@ -14,7 +14,7 @@ from autograder.cache import make_readable
 from autograder.sandbox.process import PAST_THE_DEADLINE, Confinement, Worker, WorkerLost
 from scenelab.checking.conditions import PROMISED_LIBRARIES, out_of_time
 from scenelab.checking.meter import slowness
-from scenelab.checks.faults import MAX_TEXT, StudentFault, fault_from
+from scenelab.checks.faults import MAX_TEXT, OWN_KINDS, StudentFault, fault_from
 from scenelab.checks.student import Probe, Student, replace_paths
 from scenelab.errors import ScenelabError
 from scenelab.tasks import TASKS
@@ -22,6 +22,8 @@ from scenelab.workspace.files import contents, write_files
 from scenelab.workspace.work import work_in
 
 _ATTEMPTS = 3  # at one call, while something outside keeps ending the worker
+_MOST_DEATHS = 3  # of the worker in one function, after which that is not called again
+_TIME_AFTER_A_TIME_OUT = 1 / 3  # of the limit, for the checks that remain
 
 
 class _Turn(NamedTuple):
@@ -34,13 +36,15 @@ class _Turn(NamedTuple):
 
 class RemoteStudent(Student):
     def __init__(self, folder: Path, stage: Path, confinement: Confinement) -> None:
-        self._folder, self._stage = folder, stage
+        super().__init__(folder)
+        self._stage = stage
         self._confinement, self._limits = confinement, confinement.limits
         self._worker: Worker | None = None
         self._turn = self._worker_turn = _Turn("", False)
         self._seconds_used: dict[_Turn, float] = defaultdict(float)
-        self._stopped: dict[tuple[str, str | None], StudentFault] = {}
+        self._deaths: dict[tuple[object, ...], list[StudentFault]] = defaultdict(list)
         self._unwritten: dict[str, StudentFault] = {}
+        self._has_returned: set[str] = set()
         self._input_names: dict[Path, str] = {}
         self._file_names: set[str] = set()
         self._has_seen_hidden_data = False
@@ -48,13 +52,11 @@ class RemoteStudent(Student):
 
     def begin(self, task_id: str, *, hidden_data: bool = False) -> None:
         self._turn = _Turn(task_id, hidden_data)
-        self._raise_if_stopped()
-        if hidden_data and task_id in self._unwritten:
+        super().begin(task_id, hidden_data=hidden_data)
+        if hidden_data and task_id in self._unwritten:  # spares preparing the hidden data
             raise self._unwritten[task_id]
 
     def borrow(self, task_id: str, probe: Probe, *args: Any) -> Any:
-        if (task_id, None) in self._stopped:
-            return None
         own_turn = self._turn
         self._turn = _Turn(task_id, own_turn.hidden_data, own_turn.task_id)
         try:
@@ -62,22 +64,30 @@ class RemoteStudent(Student):
         finally:
             self._turn = own_turn
 
-    def probe(self, probe: Probe, *args: Any, **kwargs: Any) -> Any:
-        self._raise_if_stopped()
-        turn = self._turn
+    def _run(self, probe: Probe, *args: Any, **kwargs: Any) -> Any:
+        """After a crash or a time-out, the next call gets a new worker."""
+        turn, deaths = self._turn, self._deaths[self.function, self.concessions]
+        is_hopeless = not turn.hidden_data or self.function not in self._has_returned
+        if len(deaths) >= (1 if turn.borrowed_by else _MOST_DEATHS) and is_hopeless:
+            raise deaths[-1]
         self._has_seen_hidden_data |= turn.hidden_data
         try:
             reply = self._ask_until_answered(probe, {"args": args, "kwargs": kwargs})
             if isinstance(reply, dict) and "value" in reply:
+                self._has_returned.add(self.function)
+                self._unwritten.pop(turn.task_id, None)
                 return reply["value"]
             fault = self._fault_in(reply)
         except StudentFault as fatal:
             if fatal.status == "timed_out":
                 fatal.args = (out_of_time(self._time_limit()),)
+                self._seconds_used[turn] = self._time_limit() * (1 - _TIME_AFTER_A_TIME_OUT)
             self._stop_worker()
-            self._stopped[turn.task_id, turn.borrowed_by] = fatal
+            deaths.append(fatal)
             raise
-        if fault.status == "not_started" and turn.borrowed_by is None:
+        if fault.status == "not_started" and self._has_returned.isdisjoint(
+            TASKS[turn.task_id].functions
+        ):
             self._unwritten[turn.task_id] = fault
         raise fault
 
@@ -92,7 +102,11 @@ class RemoteStudent(Student):
             raise ScenelabError(PAST_THE_DEADLINE)
         try:
             worker = self._worker_for_turn()
-            request = {"module": probe.__module__, "probe": probe.__name__}
+            request = {
+                "task": self._turn.task_id,
+                "module": probe.__module__,
+                "probe": probe.__name__,
+            }
             request |= replace_paths(arguments, lambda path: str(worker.inputs / self._share(path)))
             reply = worker.ask(request, self._time_limit() - self._seconds_used[self._turn])
         except ScenelabError:
@@ -104,10 +118,6 @@ class RemoteStudent(Student):
     def close(self) -> None:
         self._note_leftovers()
         self._stop_worker()
-
-    def _raise_if_stopped(self) -> None:
-        if fault := self._stopped.get((self._turn.task_id, self._turn.borrowed_by)):
-            raise fault
 
     def _time_limit(self) -> float:
         task, limits = TASKS[self._turn.task_id], self._limits
@@ -127,7 +137,7 @@ class RemoteStudent(Student):
         return self._worker
 
     def _lay_out_stage(self) -> None:
-        work = work_in(self._folder)
+        work = work_in(self.folder)
         if not work.has_code:
             raise StudentFault("not_started", "The submission holds no student_code.")
         write_files(self._stage / "submission", contents(work.code))
@@ -161,7 +171,7 @@ class RemoteStudent(Student):
                 reply["error"][key] for key in ("kind", "text", "file", "line")
             )
             text = "".join(c if c.isprintable() or c == "\n" else " " for c in text[:MAX_TEXT])
-            if kind != "BadReturn" and not issubclass(getattr(builtins, kind), BaseException):
+            if kind not in OWN_KINDS and not issubclass(getattr(builtins, kind), BaseException):
                 raise TypeError
             if file not in self._file_names or not (line.isdecimal() and len(line) < 6):
                 file = line = ""
@@ -175,7 +185,9 @@ class RemoteStudent(Student):
         disk_full = text.startswith((f"[Errno {errno.ENOSPC}]", f"[Errno {errno.EFBIG}]"))
         if disk_full and self._confinement.isolation != "bubblewrap":
             raise ScenelabError("The grader's disk is full.")
-        if disk_full:
+        if kind == "ForbiddenCall":
+            text = text if text in TASKS[self._turn.task_id].forbidden else "a forbidden function"
+        elif disk_full:
             text = f"it wrote over {self._limits.disk_mb} MB to disk."
         elif self._has_seen_hidden_data:
             text = "" if kind == "BadReturn" else "(its message is withheld on hidden data)"

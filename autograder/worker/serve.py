@@ -9,6 +9,7 @@ from typing import IO, Any
 from scenelab.checking.conditions import make_way, seed_everything
 from scenelab.checks.faults import BadReturn, describe
 from scenelab.checks.probes import plain
+from scenelab.checks.watching import refusing_forbidden_calls
 from scenelab.workspace.loading import StudentCode
 
 from . import wire
@@ -35,11 +36,12 @@ def serve(
         reply = _answer(code, **request)
 
 
-def _answer(code: StudentCode, module: str, probe: str, args: Any, kwargs: Any) -> bytes:
+def _answer(code: StudentCode, task: str, module: str, probe: str, args: Any, kwargs: Any) -> bytes:
     try:
         function = getattr(import_module(module), probe)
         seed_everything()
-        value = plain(function(code, *args, **kwargs))
+        with refusing_forbidden_calls(code, task):
+            value = plain(function(code, *args, **kwargs))
         try:
             return wire.encode({"value": value})
         except wire.WireError as error:

@@ -60,7 +60,7 @@ def as_array(result: Any, shape: tuple[int, ...], given: str = "") -> np.ndarray
     expect(
         np.isfinite(array).all(),
         "Your result holds NaN or infinite values.",
-        "Do you divide by a sum, length or spread that can be zero?",
+        "That comes of dividing by zero, or of the root or logarithm of a negative number.",
     )
     array = array.astype(float)
     expect((abs(array) < _MAX_MAGNITUDE).all(), "Your result holds absurdly large values.")
@@ -76,10 +76,12 @@ def as_parts(result: Any, *shapes: tuple[int, ...]) -> list[np.ndarray]:
     return [as_array(part, shape) for part, shape in zip(result, shapes, strict=True)]
 
 
-def likely_cause(actual: np.ndarray, suspects: Mapping[str, Any], otherwise: str = "") -> str:
-    """The cause whose wrong answer `actual` is."""
-    causes = (c for c, wrong in suspects.items() if np.allclose(actual, wrong, 1e-3, 1e-4))
-    return next(causes, otherwise)
+def likely_cause(actual: Any, suspects: Mapping[str, Any], tolerance: float = 1e-3) -> str:
+    """The cause whose wrong answer `actual` is; nothing, unless exactly one fits."""
+    causes = [
+        c for c, wrong in suspects.items() if np.allclose(actual, wrong, tolerance, tolerance / 10)
+    ]
+    return causes[0] if len(causes) == 1 else ""
 
 
 def as_labels(result: Any, count: int, train_labels: Sequence[str]) -> np.ndarray:
@@ -126,9 +128,9 @@ def expect_inputs_unchanged(student: Student, function: str, *args: Any, **kwarg
     )
 
 
-def observe(student: Student, experiment: str, *args: Any, **kwargs: Any) -> dict[str, Any]:
-    """What one of `torch_probes` saw. Anything missing from its answer is None."""
-    seen = student.probe(probes.with_torch, experiment, *args, **kwargs)
+def observe(student: Student, function: str, *args: Any, **kwargs: Any) -> dict[str, Any]:
+    """What the function's probe in `torch_probes` saw. Anything missing from its answer is None."""
+    seen = student.probe(probes.with_torch, function, *args, **kwargs)
     return defaultdict(lambda: None, seen if isinstance(seen, dict) else {})
 
 

@@ -1,6 +1,8 @@
 """What goes wrong in a student's code, told in words that a student can act on."""
 
+import ast
 import builtins
+import re
 import traceback
 from pathlib import Path
 
@@ -19,15 +21,26 @@ class CheckFailed(AssertionError):
 
 
 class StudentFault(Exception):
-    """The code gave no answer. `status` is "not_started", "error" or "timed_out"."""
+    """The code gave no answer. `status` is "not_started", "error", "timed_out" or "forbidden"."""
 
-    def __init__(self, status: str, message: str) -> None:
+    def __init__(self, status: str, message: str, kind: str = "", place: str = "") -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.kind, self.place = status, kind, place  # of an exception, if it was one
 
 
 class BadReturn(TypeError):
     """A function returned something that is not data."""
+
+
+class ForbiddenCall(Exception):
+    """The code had a library do what the task is to write. The text is that call's name."""
+
+
+class LeftoverStub(Exception):
+    """A function has been worked on, but still has the stub's `raise`."""
+
+
+OWN_KINDS = {kind.__name__: kind for kind in (BadReturn, ForbiddenCall, LeftoverStub)}
 
 
 def describe(error: BaseException, folder: Path) -> dict[str, str]:
@@ -41,7 +54,13 @@ def describe(error: BaseException, folder: Path) -> dict[str, str]:
         if Path(file).is_relative_to(folder)
     ]
     own = [(file, line) for file, line in own if file.parts[0] not in ("scenelab", ".venv")]
-    known = (kind for kind in type(error).__mro__ if kind is BadReturn or _is_builtin(kind))
+    if (
+        isinstance(error, NotImplementedError)
+        and own
+        and _is_worked_on(folder / own[-1][0], own[-1][1])
+    ):
+        error = LeftoverStub() if re.fullmatch(r"\w+: write \w+", str(error)) else error
+    known = (kind for kind in type(error).__mro__ if _is_known(kind))
     return {
         "kind": next(known).__name__,
         "text": str(error.msg if isinstance(error, SyntaxError) else error)[:MAX_TEXT],
@@ -50,16 +69,37 @@ def describe(error: BaseException, folder: Path) -> dict[str, str]:
     }
 
 
-def _is_builtin(kind: type) -> bool:
-    return getattr(builtins, kind.__name__, None) is kind
+def _is_known(kind: type) -> bool:
+    return kind in OWN_KINDS.values() or getattr(builtins, kind.__name__, None) is kind
+
+
+def _is_worked_on(file: Path, line: int | None) -> bool:
+    """Whether the function that raises at this line holds more than its stub did."""
+    try:
+        nodes = ast.walk(ast.parse(file.read_bytes()))
+    except (OSError, SyntaxError, ValueError):
+        return False
+    bodies = (node.body for node in nodes if isinstance(node, ast.FunctionDef))
+    body = next(
+        (b for b in bodies if any(isinstance(s, ast.Raise) and s.lineno == line for s in b)), []
+    )
+    given = re.compile(r"""(raise|import|from) |['"]|super\(\)""")
+    return any(not given.match(ast.unparse(statement)) for statement in body)
 
 
 def fault_from(kind: str, text: str, file: str, line: str) -> StudentFault:
     """The fault for the fields of `describe`."""
+    place = f"{file}, line {line}" if file else ""
+    at = f" at {place}" if place else ""
     if kind == "NotImplementedError":
-        return StudentFault("not_started", f"Not written yet. {text}".strip())
+        return StudentFault("not_started", f"Not written yet. {text}".strip(), kind, place)
+    if kind == "ForbiddenCall":
+        message = f"Your code calls {text}, which does what this task asks you to write yourself."
+        return StudentFault("forbidden", f"{message}\nWith that call, the task earns no points.")
     if kind == "BadReturn":
         return StudentFault("error", text or "Your function returned something that is not data.")
-    place = f" at {file}, line {line}" if file else ""
-    lines = [f"Your code raised {kind}{place}{': ' + text if text else '.'}", _ADVICE.get(kind, "")]
-    return StudentFault("error", "\n".join(lines).strip())
+    if kind == "LeftoverStub":
+        message = f"The stub's `raise NotImplementedError` is still there{at}."
+        return StudentFault("error", f"{message}\nDelete it, and return your result.", kind, place)
+    lines = [f"Your code raised {kind}{at}{': ' + text if text else '.'}", _ADVICE.get(kind, "")]
+    return StudentFault("error", "\n".join(lines).strip(), kind, place)

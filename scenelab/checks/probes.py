@@ -4,15 +4,19 @@ Under grading a probe runs in the sandbox, so it observes and never judges.
 """
 
 import copy
-import sys
-import threading
+import inspect
+import tracemalloc
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from importlib import import_module
 from types import FrameType
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
 from scenelab.checks.faults import BadReturn
+from scenelab.checks.watching import watching
 
 
 def plain(value: Any) -> Any:
@@ -51,12 +55,21 @@ def call_each(code: Any, name: str, varying: list[Any], *fixed: Any) -> list[Any
     return [function(*leading, *copy.deepcopy(fixed)) for leading in varying]
 
 
-def with_torch(code: Any, experiment: str, *args: Any, **kwargs: Any) -> Any:
+def with_torch(code: Any, name: str, *args: Any, **kwargs: Any) -> Any:
     """Run one of `torch_probes`, so that only the process that runs it imports PyTorch."""
-    return getattr(import_module("scenelab.checks.torch_probes"), experiment)(code, *args, **kwargs)
+    return getattr(import_module("scenelab.checks.torch_probes"), name)(code, *args, **kwargs)
 
 
-def spy_on_classifier(code: Any, name: str, *args: Any) -> list[Any]:
+def standing_in(
+    function: Any, helpers: Mapping[str, Callable[..., Any]]
+) -> AbstractContextManager[Any]:
+    """For a while, `function` finds these in place of its module's own functions."""
+    return mock.patch.dict(getattr(inspect.unwrap(function), "__globals__", {}), helpers)
+
+
+def spy_on_classifier(
+    code: Any, name: str, *args: Any, concessions: Sequence[str] = ()
+) -> list[Any]:
     """A function's result, and each call that it made to the classifier passed to it first.
 
     A row is (its number, a class's number). The classifier knows the rows that it was trained on
@@ -70,7 +83,28 @@ def spy_on_classifier(code: Any, name: str, *args: Any) -> list[Any]:
         known = dict(zip(train[:, 0], train_labels, strict=False))
         return [known.get(row, f"class {guess}") for row, guess in test]
 
-    return [getattr(code, name)(classify, *args), calls]
+    def foreseen_score(classify: Any, feats: Any, labels: Any, *_: Any, **__: Any) -> Any:
+        """What cross-validation must find, which the rows themselves tell."""
+        return np.mean(np.equal([f"class {guess:.0f}" for _, guess in feats], labels)), 0.0
+
+    function = getattr(code, name)
+    with standing_in(function, dict.fromkeys(concessions, foreseen_score)):
+        return [function(classify, *args), calls]
+
+
+def takes(code: Any, name: str, parameter: str) -> bool:
+    return parameter in inspect.signature(getattr(code, name)).parameters
+
+
+def peak_memory(code: Any, name: str, *args: Any) -> list[Any]:
+    """A call's result, and the most bytes of arrays that it held at once."""
+    function = getattr(code, name)
+    function(*(a[:2] if isinstance(a, np.ndarray) else a for a in args))  # imports and compiles
+    tracemalloc.start()
+    try:
+        return [function(*args), tracemalloc.get_traced_memory()[1]]
+    finally:
+        tracemalloc.stop()
 
 
 def changed_arguments(code: Any, name: str, *args: Any, **kwargs: Any) -> list[bool]:
@@ -93,18 +127,10 @@ def sift_sizes(code: Any, name: str, *args: Any) -> list[int]:
     function = getattr(code, name)
     sizes: set[int] = set()
 
-    def watch(frame: FrameType, event: str, _: Any) -> None:
-        if event == "call" and frame.f_code.co_name == "dsift":
-            library = frame.f_globals.get("__name__", "").partition(".")[0]
-            if library in ("scenelab", "cyvlfeat"):
-                sizes.update(np.ravel(frame.f_locals["size"]).astype(int).tolist())
+    def seen(called: str, frame: FrameType) -> None:
+        if called in ("scenelab.dsift", "cyvlfeat.dsift"):
+            sizes.update(np.ravel(frame.f_locals["size"]).astype(int).tolist())
 
-    previous = sys.getprofile(), threading.getprofile()
-    sys.setprofile(watch)
-    threading.setprofile(watch)
-    try:
+    with watching({"dsift"}, seen):
         function(*args)
-    finally:
-        sys.setprofile(previous[0])
-        threading.setprofile(previous[1])
     return sorted(sizes)

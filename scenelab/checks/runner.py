@@ -15,6 +15,7 @@ import pytest
 
 from scenelab.checks.faults import CheckFailed, StudentFault
 from scenelab.checks.pictures import ImageWriter
+from scenelab.checks.roles import METHOD, role_of
 from scenelab.checks.student import Student
 from scenelab.errors import ScenelabError
 from scenelab.tasks import TASKS, Task
@@ -33,9 +34,19 @@ class Outcome:
     title: str
     is_public: bool
     measures_accuracy: bool
+    role: str = METHOD
     status: str = "passed"  # or "failed", "not_graded", or a StudentFault's
     message: str = ""
     accuracy: float | None = None
+    function: str = ""  # that failed
+    defined_at: str = ""
+    raised_at: str = ""
+    error: BaseException | None = None  # the code's own, where it ran in this process
+
+    @property
+    def cause(self) -> str:
+        """Equal for failures that are certainly one."""
+        return self.raised_at or self.message
 
 
 def check_files(folder: Path, tasks: Iterable[Task]) -> list[Path]:
@@ -74,7 +85,12 @@ class _Plugin:
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Function]) -> None:
         # Hidden data comes last: code that has seen it is never quoted in feedback.
-        items.sort(key=lambda item: ACCURACY_FIXTURE in item.fixturenames)
+        # In a task the method comes first, so that a loop on an edge case cannot use up its time.
+        tasks = list(dict.fromkeys(item.path.name for item in items))
+        items.sort(key=lambda item: role_of(item.function) != METHOD)
+        items.sort(
+            key=lambda item: (ACCURACY_FIXTURE in item.fixturenames, tasks.index(item.path.name))
+        )
         for item in items:
             title = item.originalname.removeprefix("test_").replace("_", " ")
             if hasattr(item, "callspec"):
@@ -85,6 +101,7 @@ class _Plugin:
                 title,
                 item.path.parent == PUBLIC_CHECKS,
                 ACCURACY_FIXTURE in item.fixturenames,
+                role_of(item.function),
             )
 
     @pytest.hookimpl(tryfirst=True)
@@ -98,11 +115,15 @@ class _Plugin:
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> None:
         outcome = self.outcomes[item]
         outcome.accuracy = dict(item.user_properties).get("accuracy")  # type: ignore[assignment]
+        if call.when == "call":
+            outcome.function = self._student.function
         if call.excinfo is not None:
+            outcome.defined_at = self._student.definition_of(outcome.function)
             error = call.excinfo.value
             outcome.message = str(error)
             if isinstance(error, StudentFault):
-                outcome.status = error.status
+                outcome.status, outcome.raised_at = error.status, error.place
+                outcome.error = error.__cause__ if error.status == "error" else None
             elif isinstance(error, CheckFailed):
                 outcome.status = "failed"
             else:

@@ -1,6 +1,7 @@
 """The `student` fixture: a student's functions, as a check sees them."""
 
 import copy
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
@@ -9,8 +10,10 @@ from typing import Any
 
 from scenelab.checks import probes
 from scenelab.checks.faults import StudentFault, describe, fault_from
+from scenelab.checks.watching import refusing_forbidden_calls
 from scenelab.tasks import TASK_OF_FUNCTION
-from scenelab.workspace.loading import StudentCode
+from scenelab.workspace.loading import StudentCode, python_sources
+from scenelab.workspace.work import PACKAGE
 
 Probe = Callable[..., Any]
 
@@ -21,24 +24,50 @@ class Student(ABC):
     Pass image files as `Path` objects; the student's code receives them as text.
     """
 
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.task_id = ""
+        self.function = ""  # the one that the running check called last
+        self.concessions: tuple[str, ...] = ()  # see `roles.or_else_with`
+
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in TASK_OF_FUNCTION:
             raise AttributeError(name)
         return partial(self.probe, probes.call, name)
 
-    @abstractmethod
-    def probe(self, probe: Probe, *args: Any, **kwargs: Any) -> Any:
-        """Run ``probe(code, *args, **kwargs)`` beside the student's code."""
+    def probe(self, probe: Probe, function: str, *args: Any, **kwargs: Any) -> Any:
+        """Run ``probe(code, function, *args, **kwargs)`` beside the student's code."""
+        self.function = function
+        return self._run(probe, function, *args, **kwargs)
 
-    def begin(self, task_id: str, *, hidden_data: bool = False) -> None:  # noqa: B027
+    @abstractmethod
+    def _run(self, probe: Probe, *args: Any, **kwargs: Any) -> Any: ...
+
+    def begin(self, task_id: str, *, hidden_data: bool = False) -> None:
         """Hear which task the next check belongs to."""
+        self.task_id, self.function = task_id, ""
+
+    def definition_of(self, function: str) -> str:
+        """The file and line, if they can be told without running anything."""
+        if not (task := TASK_OF_FUNCTION.get(function)):
+            return ""
+        sources, header = python_sources(self.folder), f"(def|class) {function}\\b".encode()
+        for path in (f"{PACKAGE}.py", f"{PACKAGE}/{task.module}.py"):
+            lines = enumerate(sources.get(path, b"").splitlines(), 1)
+            if found := [number for number, line in lines if re.match(header, line)]:
+                return f"{path}, line {found[-1]}"
+        return ""
 
     def borrow(self, task_id: str, probe: Probe, *args: Any) -> Any:
         """Probe another task's code. Its faults cost nothing here, and give None."""
+        own = self.task_id, self.function
+        self.task_id = task_id
         try:
             return self.probe(probe, *args)
         except StudentFault:
             return None
+        finally:
+            self.task_id, self.function = own
 
 
 def replace_paths(value: Any, replace: Callable[[Path], str]) -> Any:
@@ -55,14 +84,13 @@ class LocalStudent(Student):
     """A learner's own code, run in this process so that the debugger works."""
 
     def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
         self._code = StudentCode(folder)
-        self.first_error: BaseException | None = None
 
-    def probe(self, probe: Probe, *args: Any, **kwargs: Any) -> Any:
+    def _run(self, probe: Probe, *args: Any, **kwargs: Any) -> Any:
         positional, named = copy.deepcopy(replace_paths([args, kwargs], str))
         try:
-            return probes.plain(probe(self._code, *positional, **named))
+            with refusing_forbidden_calls(self._code, self.task_id):
+                return probes.plain(probe(self._code, *positional, **named))
         except (Exception, SystemExit) as error:
-            if self.first_error is None and not isinstance(error, NotImplementedError):
-                self.first_error = error
             raise fault_from(**describe(error, self._code.folder)) from error

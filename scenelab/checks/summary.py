@@ -4,22 +4,14 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from scenelab.checks.diagnosis import diagnoses
 from scenelab.checks.runner import PUBLIC_CHECKS, Outcome, check_files, run_checks
 from scenelab.checks.student import LocalStudent
 from scenelab.tasks import Task
 
 
 def failure_messages(outcomes: Iterable[Outcome]) -> list[str]:
-    """One message a distinct failure: several checks that hit the same error tell it once."""
-    titles: dict[str, list[str]] = {}
-    for outcome in outcomes:
-        if outcome.status != "passed":
-            titles.setdefault(outcome.message, []).append(outcome.title)
-    messages = []
-    for message, (first, *others) in titles.items():
-        more = f" (and {len(others)} more)" if others else ""
-        messages.append(f"x {first}{more}\n{textwrap.indent(message, '  ')}")
-    return messages
+    return [str(diagnosis) for diagnosis in diagnoses(outcomes)]
 
 
 class PublicResults:
@@ -31,7 +23,7 @@ class PublicResults:
         student = student or LocalStudent(folder)
         outcomes = run_checks(check_files(PUBLIC_CHECKS, tasks), student) if tasks else []
         self._outcomes = {task: [o for o in outcomes if o.task == task.id] for task in tasks}
-        self.first_error = student.first_error
+        self.first_error = next((outcome.error for outcome in outcomes if outcome.error), None)
         self.unfinished = [task for task in tasks if not self._all(task, "passed")]
 
     def _all(self, task: Task, status: str) -> bool:

@@ -3,6 +3,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.random import Generator
 
+from scenelab.checks import probes
 from scenelab.checks.expect import (
     as_array,
     as_labels,
@@ -11,8 +12,9 @@ from scenelab.checks.expect import (
     expect_inputs_unchanged,
     likely_cause,
 )
+from scenelab.checks.roles import edge, form
 from scenelab.checks.student import Student
-from scenelab.checks.test_svm import clusters
+from scenelab.checks.test_svm import clouds, clusters, expect_c_matters, expect_labels
 
 
 def classify(
@@ -32,7 +34,7 @@ def expect_heaviest_wins(
     """On identical rows, only the classes' total weights can decide."""
     labels = [name for name, count in counts.items() for _ in range(count)]
     rows = np.full((len(labels), 4), 0.5)
-    (got,) = classify(student, rows, labels, rows[:1], weights).tolist()
+    got = classify(student, rows, labels, rows[:2], weights).tolist()[0]
     heaviest = max(counts, key=lambda name: counts[name] * weights[name])
     expect(
         got == heaviest,
@@ -58,18 +60,44 @@ def test_weighted_accuracy(student: Student) -> None:
 def test_separates_clusters(student: Student, rng: Generator) -> None:
     weights = {"plug": 1.0, "cable": 2.0, "socket": 1.5}
     (train, labels), (test, truth) = (clusters(rng, list(weights), each) for each in (30, 4))
-    expect(
-        (classify(student, train, labels, test, weights) == truth).all(),
-        "On three well-separated clusters, some of your labels are wrong.",
-        "Is C large enough, and are the classes matched to their names?",
-    )
+    expect_labels(classify(student, train, labels, test, weights), truth)
 
 
 def test_weights_decide_a_doubt(student: Student) -> None:
+    counts = {"common": 40, "rare": 10, "other": 10}
     hint = "Are the class weights passed on to the model, each to its own class?"
-    expect_heaviest_wins(student, {"common": 40, "rare": 10}, {"rare": 10.0, "common": 1.0}, hint)
+    expect_heaviest_wins(student, counts, {"rare": 10.0, "other": 1.0, "common": 1.0}, hint)
+    expect_heaviest_wins(
+        student,
+        counts,
+        {"rare": 1.0, "other": 10.0, "common": 1.0},
+        "Use each given weight for its own class; do not work them out from the counts.",
+    )
 
 
+def test_uses_the_weights_as_given(student: Student) -> None:
+    counts = {"m": 60, "z": 10, "a": 20}
+    hint = "Use each given weight once, for its own class; do not work them out from the counts."
+    for z, a in ((1.0, 1.0), (4.0, 2.0), (12.0, 1.0), (2.0, 6.0)):
+        expect_heaviest_wins(student, counts, {"z": z, "m": 1.0, "a": a}, hint)
+
+
+@edge
+def test_two_classes(student: Student) -> None:
+    expect_heaviest_wins(student, {"common": 40, "rare": 10}, {"rare": 10.0, "common": 1.0}, "")
+
+
+@edge
+def test_uses_c(student: Student, rng: Generator) -> None:
+    if student.probe(probes.takes, "cost_sensitive_classify", "C"):
+        (train, labels), (test, _) = clouds(rng, 150), clouds(rng, 90)
+        inputs = train, labels, test, dict.fromkeys(labels, 1.0)
+        expect_c_matters(
+            lambda C: as_labels(student.cost_sensitive_classify(*inputs, C=C), 90, labels)
+        )
+
+
+@form
 def test_leaves_its_inputs_unchanged(student: Student, rng: Generator) -> None:
     train, labels = clusters(rng, ["a", "b"], 10)
     weights = {"a": 1.0, "b": 3.0}

@@ -3,8 +3,9 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks.expect import as_array, expect, expect_close, likely_cause, observe
+from scenelab.checks.expect import as_array, expect, expect_close, observe, relative_difference
 from scenelab.checks.pictures import ImageWriter
+from scenelab.checks.roles import edge
 from scenelab.checks.student import Student
 from scenelab.images import IMAGENET_MEAN, IMAGENET_STD
 
@@ -25,31 +26,72 @@ def describe(
     return seen
 
 
-def test_prepares_the_images(student: Student, save_images: ImageWriter, rng: Generator) -> None:
-    colours = rng.random((2, 2, 2, 3))
-    rows = describe(student, save_images, colours, (32, 32), side=64)["rows"]
+def expect_rows(
+    student: Student, save_images: ImageWriter, rng: Generator, count: int = 2, **options: int
+) -> dict[str, Any]:
+    colours = rng.random((count, 2, 2, 3))
+    seen = describe(student, save_images, colours, (30, 50), side=64, **options)
+    expect(
+        not any(seen["training"] or []) and not seen["changed"],
+        "The network ran in training mode, so its batch-norm statistics changed.",
+        "Call network.eval() first.",
+    )
     standard = (colours - IMAGENET_MEAN) / IMAGENET_STD
     suspects = {
         "Subtract IMAGENET_MEAN and divide by IMAGENET_STD.": quadrant_rows(colours),
         "Scale to 0-1 first.": quadrant_rows((255 * colours - IMAGENET_MEAN) / IMAGENET_STD),
         "Height and width are swapped.": quadrant_rows(standard.swapaxes(1, 2)),
+        "Scale each row to unit length.": np.moveaxis(standard, 3, 1).reshape(count, 12),
     }
+    fitting = [
+        cause
+        for cause, wrong in suspects.items()
+        if relative_difference(seen["rows"], wrong) < 0.05
+    ]
     expect_close(
-        rows,
+        seen["rows"],
         quadrant_rows(standard),
         "The network returns the mean of each channel in each quadrant of its input.",
-        likely_cause(rows.round(1), {hint: wrong.round(1) for hint, wrong in suspects.items()})
-        or "Check the colours, their scaling, evaluation mode, and each row's length.",
+        *fitting * (len(fitting) == 1),
         tolerance=0.02,
+    )
+    return seen
+
+
+def test_prepares_the_images(student: Student, save_images: ImageWriter, rng: Generator) -> None:
+    expect_rows(student, save_images, rng)
+
+
+def test_many_images_keep_their_order(
+    student: Student, save_images: ImageWriter, rng: Generator
+) -> None:
+    shapes = expect_rows(student, save_images, rng, 7, batch_size=3)["shapes"]
+    expect(
+        all(shape[1:] == [3, 64, 64] for shape in shapes),
+        f"With side=64, the network got {shapes}.",
     )
 
 
-def test_network_stays_frozen(student: Student, save_images: ImageWriter, rng: Generator) -> None:
-    seen = describe(student, save_images, rng.random((3, 2, 2, 3)), (8, 8), side=16)
+def test_sees_all_of_a_wide_grey_image(student: Student, save_images: ImageWriter) -> None:
+    image = np.zeros((40, 160))
+    image[:, :50] = 1
+    rows = as_array(
+        observe(student, "deep_features", save_images(image, image), side=64)["rows"], (2, 12)
+    )
+    greys = np.broadcast_to(np.array([5 / 8, 0])[:, None], (1, 2, 2, 3))
     expect(
-        not any(seen["training"] or []) and not seen["changed"],
-        "The network ran in training mode, so its batch-norm statistics changed.",
-        "Call network.eval() first.",
+        np.allclose(rows, quadrant_rows((greys - IMAGENET_MEAN) / IMAGENET_STD), atol=0.04),
+        "For a wide grey image that is white at its left end, your row is off.",
+        "Resize all of the image, without a crop, and give a grey one three channels.",
+    )
+
+
+@edge
+def test_light_on_memory(student: Student, save_images: ImageWriter, rng: Generator) -> None:
+    seen = describe(student, save_images, rng.random((7, 2, 2, 3)), (9, 14), side=20, batch_size=3)
+    sizes = [shape[0] for shape in seen["shapes"] or []]
+    expect(
+        max(sizes, default=0) <= 3, f"Give the network at most batch_size=3 images, not {sizes}."
     )
     expect(
         not any(seen["gradients"] or []),
@@ -58,11 +100,7 @@ def test_network_stays_frozen(student: Student, save_images: ImageWriter, rng: G
     )
 
 
-def test_runs_in_batches(student: Student, save_images: ImageWriter, rng: Generator) -> None:
-    colours = rng.random((7, 2, 2, 3))
-    shapes = describe(student, save_images, colours, (9, 14), side=20, batch_size=3)["shapes"]
-    expect(
-        shapes and all(shape[0] <= 3 and shape[1:] == [3, 20, 20] for shape in shapes),
-        f"With side=20 and batch_size=3, the network was given the shapes {shapes}.",
-        "Give it (B, 3, side, side), with B at most batch_size.",
-    )
+@edge
+def test_would_run_on_a_gpu(student: Student, save_images: ImageWriter, rng: Generator) -> None:
+    seen = describe(student, save_images, rng.random((1, 2, 2, 3)), (8, 8), side=16)
+    expect(all(seen["on_device"] or []), "The network or its batch never reached best_device().")

@@ -9,6 +9,7 @@ from scenelab.checks.expect import (
     expect_inputs_unchanged,
     likely_cause,
 )
+from scenelab.checks.roles import edge, form
 from scenelab.checks.student import Student
 
 WORDS = np.array([[3.0], [-1], [9], [2]])
@@ -45,16 +46,33 @@ def test_shares_for_power_2(student: Student) -> None:
         got,
         softmax(distances**2 / 4),
         "The nearest words are 1, 2 and 3 away, and sigma is 4.",
-        likely_cause(got, suspects, "Each descriptor's own shares sum to 1."),
+        likely_cause(got, suspects),
     )
 
 
 def test_shares_for_power_5(student: Student) -> None:
-    _, (got,) = shares(student, [[0.0]], WORDS, 50.0, 2, 5)
+    _, (got, _) = shares(student, [[0.0], [8.0]], WORDS, 50.0, 2, 5)
     given = "The nearest words are 1 and 2 away; sigma=50, nearest=2, power=5."
-    expect_close(got, softmax([1 / 50, 32 / 50]), given, "Is `power` used?")
+    expect_close(
+        got,
+        softmax([1 / 50, 32 / 50]),
+        given,
+        likely_cause(got, {"Is `power` used?": softmax([1 / 50, 4 / 50])}),
+    )
 
 
+def test_sift_bytes(student: Student) -> None:
+    descriptors = np.array([[10, 200], [250, 0]], np.uint8)
+    words, votes = shares(
+        student, descriptors, np.array([[50, 170], [10, 100], [250, 90]], np.uint8), 5000.0, 2
+    )
+    given = "The words are (50, 170), (10, 100), (250, 90); the descriptors (10, 200), (250, 0)."
+    hint = "Sum the squares over all columns, in floats: uint8 wraps around."
+    expect_close(words, [[0, 1], [2, 1]], given, hint)
+    expect_close(votes[0], softmax([0.5, 2]), given, hint)
+
+
+@edge
 def test_far_words_do_not_underflow(student: Student) -> None:
     result = student.kernel_codebook(np.zeros((1, 1)), np.array([[100.0], [100.005], [300]]), 1.0)
     hint = "exp(-10000) is 0 as a float. Subtract each row's least exponent first: ratios stay."
@@ -65,5 +83,22 @@ def test_far_words_do_not_underflow(student: Student) -> None:
     expect_close(votes[0], [0.731, 0.269, 0], given, hint, tolerance=0.01)
 
 
+@edge
+def test_near_and_far_descriptors_together(student: Student) -> None:
+    _, votes = shares(student, [[2.0], [-100.0]], WORDS, 1.0, 2)
+    hint = "Guard against underflow in each row by itself, and allow a distance of 0."
+    expect_close(
+        votes, [softmax([0, 1]), [1, 0]], "One descriptor is on a word, one far off.", hint
+    )
+
+
+@edge
+def test_one_word_or_all(student: Student) -> None:
+    for nearest in (1, 4):
+        words, _ = shares(student, [[0.0]], WORDS, 40.0, nearest)
+        expect_close(words, [[1, 3, 0, 2][:nearest]], f"There are 4 words, and nearest={nearest}.")
+
+
+@form
 def test_leaves_its_inputs_unchanged(student: Student) -> None:
     expect_inputs_unchanged(student, "kernel_codebook", np.array([[0.5], [4]]), WORDS, 2.0)

@@ -6,8 +6,11 @@ from numpy.random import Generator
 
 from scenelab.checks import probes
 from scenelab.checks.expect import as_array, as_parts, expect, expect_close, likely_cause
+from scenelab.checks.roles import edge, or_else_with
 from scenelab.checks.student import Student
 from scenelab.metrics import mean_accuracy
+
+with_own_or_foreseen_scores = or_else_with("cross_validate")
 
 
 def names(classes: np.ndarray) -> list[str]:
@@ -77,7 +80,7 @@ def expect_mean_and_spread(student: Student, rng: Generator, sizes: list[int], f
         "That is plain accuracy; use mean_accuracy.": np.mean([np.mean(a == b) for a, b in parts]),
         "Return a share from 0 to 1, not a percentage.": 100 * scores.mean(),
     }
-    expect_close(mean, scores.mean(), given, likely_cause(mean, suspects, "Return their mean."))
+    expect_close(mean, scores.mean(), given, likely_cause(mean, suspects))
     if not np.isclose(spread, scores.std(ddof=1), atol=1e-3):
         expect_close(spread, scores.std(), given, "The spread is their standard deviation.")
 
@@ -90,7 +93,12 @@ def selection(student: Student, rng: Generator, errors: dict[str, tuple[float, f
         for i, (name, (seen, unseen)) in enumerate(errors.items())
     }
     result, calls = student.probe(
-        probes.spy_on_classifier, "select_and_test", candidates, names(train), names(test)
+        probes.spy_on_classifier,
+        "select_and_test",
+        candidates,
+        names(train),
+        names(test),
+        concessions=student.concessions,
     )
     expect(
         isinstance(result, list) and len(result) == 2 and result[0] in list(errors),
@@ -107,6 +115,7 @@ def test_mean_and_spread(student: Student, rng: Generator) -> None:
     expect_mean_and_spread(student, rng, [40, 12, 12], 4)
 
 
+@with_own_or_foreseen_scores
 def test_test_data_does_not_choose(student: Student, rng: Generator) -> None:
     errors = {"lucky": (0.5, 0.0), "sound": (0.1, 0.4), "poor": (0.8, 0.8)}
     name, accuracy, _ = selection(student, rng, errors)
@@ -114,7 +123,45 @@ def test_test_data_does_not_choose(student: Student, rng: Generator) -> None:
         name == "sound",
         "By cross-validation 'lucky' scores 0.5, 'sound' 0.9 and 'poor' 0.2; on the test rows, "
         f"1.0, 0.6 and 0.2. You chose {name!r}.",
-        "Choose the best by cross-validation alone: test data must not leak into the choice.",
+        "Choose by cross-validation alone: test data must not leak into the choice."
+        * (name == "lucky"),
     )
     given = "The winner scores 0.9 by cross-validation and 0.6 on the test rows."
     expect_close(accuracy, 0.6, given, "Report its accuracy on the test rows.")
+
+
+@with_own_or_foreseen_scores
+def test_the_winner_can_stand_anywhere(student: Student, rng: Generator) -> None:
+    for best in range(3):
+        errors = {f"kind {i}": (0.1, 0.5) if i == best else (0.7, 0.1) for i in range(3)}
+        name, accuracy, _ = selection(student, rng, errors)
+        hint = (
+            "Take the highest mean from cross-validation, and report that candidate's test score."
+        )
+        expect(name == f"kind {best}", "You did not choose the best candidate.", hint)
+        expect_close(accuracy, 0.5, "You chose the best candidate, and misreported it.", hint)
+
+
+@with_own_or_foreseen_scores
+def test_test_rows_stay_untouched(student: Student, rng: Generator) -> None:
+    name, _, calls = selection(student, rng, {"a": (0.7, 0.2), "b": (0.1, 0.3), "c": (0.8, 0.1)})
+    expect(
+        all((train % 1000 < 500).all() for train, _, _ in calls),
+        "A classifier was trained on test rows, which leaks them into the result.",
+    )
+    tested = [(train, test) for train, _, test in calls if (test % 1000 >= 500).any()]
+    expect(
+        all((test // 1000 == 1).all() for _, test in tested),
+        "The test rows of a candidate that did not win were classified.",
+        "Looking at every test score is how test data leaks into a choice.",
+    )
+    expect(
+        tested and all(sorted(train) == list(range(1000, 1060)) for train, _ in tested),
+        "The winner was not trained on all its training rows before it was tested.",
+    )
+    expect(name == "b", "You tested one candidate, and named another.")
+
+
+@edge
+def test_classes_that_do_not_divide(student: Student, rng: Generator) -> None:
+    expect_sound_folds(student, rng, [8, 13, 7], 3)

@@ -5,6 +5,7 @@ from numpy.random import Generator
 
 from scenelab.checks.expect import as_array, expect
 from scenelab.checks.pictures import ImageWriter, blotches, rough_stripes, stripe_word
+from scenelab.checks.roles import edge, form
 from scenelab.checks.student import Student
 
 
@@ -18,51 +19,79 @@ def stripe_share(words: np.ndarray, degrees: int) -> np.ndarray:
     return energy[:, stripe_word(degrees) > 0].sum(axis=1) / np.maximum(energy.sum(axis=1), 1e-30)
 
 
-def test_one_row_per_word(student: Student, save_images: ImageWriter, rng: Generator) -> None:
-    paths = save_images(*(blotches(rng, 140, 150) for _ in range(12)))
-    for size in (3, 10):
-        words = vocabulary(student, paths, size)
-        expect(len(np.unique(words, axis=0)) == size, "Some of your words are the same as others.")
-
-
-def test_words_are_on_the_sift_scale(
-    student: Student, save_images: ImageWriter, rng: Generator
+def expect_words_of_stripes(
+    student: Student, save_images: ImageWriter, rng: Generator, degrees: int = 0
 ) -> None:
-    words = vocabulary(student, save_images(*(blotches(rng, 140, 140) for _ in range(12))), 4)
-    length = np.median(np.linalg.norm(words, axis=1))
+    paths = save_images(*(rough_stripes(rng, 200, 200, degrees) for _ in range(6)))
+    words = vocabulary(student, paths, 3)
     expect(
-        words.min() > -1 and words.max() < 256 and 200 < length < 560,
-        f"Your words run from {words.min():.3g} to {words.max():.3g}, with a length of about "
-        f"{length:.3g}. Means of SIFT descriptors lie within 0-255, with a length near 400.",
-        "Cluster the descriptors as dsift returns them. Sums of uint8 values wrap around.",
+        np.median(stripe_share(words, degrees)) > 0.8,
+        f"Given only images of stripes at {degrees} degrees, your words do not describe them.",
+        "Are random numbers, an unfilled array or a saved vocabulary in their place?",
     )
+
+
+def expect_both_textures(words: np.ndarray, *lines: str) -> None:
+    expect(min(stripe_share(words, 0).max(), stripe_share(words, 90).max()) > 0.6, *lines)
 
 
 def test_words_come_from_the_images(
     student: Student, save_images: ImageWriter, rng: Generator
 ) -> None:
-    for degrees, kind in ((0, "upright"), (90, "level")):
-        paths = save_images(*(rough_stripes(rng, 130, 130, degrees) for _ in range(12)))
-        expect(
-            np.median(stripe_share(vocabulary(student, paths, 3), degrees)) > 0.8,
-            f"Given only images of {kind} stripes, your words do not describe {kind} edges.",
-            "Are random numbers, an unfilled array or a saved vocabulary in place of the "
-            "images' descriptors?",
-        )
+    for degrees in (0, 90):
+        expect_words_of_stripes(student, save_images, rng, degrees)
 
 
-def test_small_images(student: Student, save_images: ImageWriter, rng: Generator) -> None:
-    vocabulary(student, save_images(*(blotches(rng, 48, 48 + i) for i in range(30))), 4)
+def test_words_are_means_of_descriptors(
+    student: Student, save_images: ImageWriter, rng: Generator
+) -> None:
+    words = vocabulary(student, save_images(*(blotches(rng, 200, 200, 14) for _ in range(14))), 2)
+    lengths = np.linalg.norm(words, axis=1)
+    expect(
+        words.min() > -1 and words.max() < 256 and 200 < np.median(lengths) < 560,
+        f"Your words run from {words.min():.3g} to {words.max():.3g}, with a length of about "
+        f"{np.median(lengths):.3g}. Means of descriptors lie in 0-255, and are about 400 long.",
+        "Cluster the descriptors as dsift returns them.",
+    )
+    # Every descriptor is 512 long, and a mean of many unlike ones is clearly shorter.
+    expect(
+        not 498 < lengths.min() < 520,
+        "Your words are single descriptors, not the means of clusters.",
+        "Run k-means on the samples, and return its centres.",
+    )
+    expect_words_of_stripes(student, save_images, rng)
 
 
 def test_samples_all_through_the_list(
     student: Student, save_images: ImageWriter, rng: Generator
 ) -> None:
-    paths = save_images(*(rough_stripes(rng, 90, 90, d) for d in [0] * 12 + [90] * 12))
-    found = vocabulary(student, [path for path in paths for _ in range(12)], 8)
-    expect(
-        min(stripe_share(found, 0).max(), stripe_share(found, 90).max()) > 0.6,
-        "The first half of the list showed one texture and the second half another, "
-        "but your words describe only one.",
+    upright, level = (
+        save_images(*(rough_stripes(rng, 150, 150, d) for _ in range(10))) for d in (0, 90)
+    )
+    expect_both_textures(
+        vocabulary(student, upright * 11 + level * 5, 8),
+        "The list began with one texture and ended with another, but your words describe only one.",
         "Sample from images all through the list, not only the first or the last ones.",
     )
+
+
+def test_samples_all_over_each_image(
+    student: Student, save_images: ImageWriter, rng: Generator
+) -> None:
+    halves = (np.vstack([rough_stripes(rng, 150, 220, d) for d in (0, 90)]) for _ in range(10))
+    expect_both_textures(
+        vocabulary(student, save_images(*halves), 8),
+        "Each image had one texture above and another below, but your words describe only one.",
+        "dsift lists descriptors from the top down, so do not take just the first ones.",
+    )
+
+
+@edge
+def test_small_images(student: Student, save_images: ImageWriter, rng: Generator) -> None:
+    vocabulary(student, save_images(*(blotches(rng, 48, 48 + i) for i in range(30))), 4)
+
+
+@form
+def test_no_word_is_repeated(student: Student, save_images: ImageWriter, rng: Generator) -> None:
+    words = vocabulary(student, save_images(*(blotches(rng, 200, 210) for _ in range(6))), 10)
+    expect(len(np.unique(words, axis=0)) == 10, "Some of your words are the same as others.")

@@ -6,20 +6,21 @@ from typing import Any
 import numpy as np
 
 from scenelab.datasets import Dataset
-from scenelab.descriptors import MIRRORED, sample_descriptors, sift_grid
+from scenelab.descriptors import MIRRORED, sift_grid
 from scenelab.images import ImagePath, open_image
 from scenelab.parallel import stack_rows
-from scenelab.words import kmeans, nearest_words
+from scenelab.words import nearest_words
 
 STEP, SIZE, WORDS = 5, 4, 600
 SOFT_SIGMA = 3e3
 GIST_SIDE, GIST_WEIGHT = 96, 0.2
 
 
-def fine_vocabulary(paths: Sequence[str], size: int = WORDS) -> np.ndarray:
-    """Words for the grid of `pyramids`. The second half mirrors the first; `size` is even."""
-    samples = sample_descriptors(lambda path: sift_grid(path, STEP, SIZE)[1], paths, 60_000)
-    half = kmeans(samples, size // 2)
+def fine_vocabulary(paths: Sequence[str], size: int = WORDS, code: Any = None) -> np.ndarray:
+    """Your own words, or those of `code`, and then their mirror images; `size` is even."""
+    from scenelab.lesson import student
+
+    half = np.asarray((code or student).build_vocabulary(paths, size // 2), np.float32)
     return np.vstack([half, half[:, MIRRORED]])
 
 
@@ -76,7 +77,7 @@ def kernel_predictions(
 
 
 def pyramid(code: Any, data: Dataset) -> Sequence[str]:
-    vocabulary = fine_vocabulary(data.train_paths)
+    vocabulary = fine_vocabulary(data.train_paths, code=code)
     train, test = (with_mirror_image(pyramids(code, paths, vocabulary)) for paths in data.splits)
     return kernel_predictions(code, train, data.train_labels, test)
 
@@ -87,6 +88,6 @@ def combined_features(code: Any, paths: Sequence[str], vocabulary: np.ndarray) -
 
 
 def combined(code: Any, data: Dataset) -> Sequence[str]:
-    vocabulary = fine_vocabulary(data.train_paths)
+    vocabulary = fine_vocabulary(data.train_paths, code=code)
     train, test = (combined_features(code, paths, vocabulary) for paths in data.splits)
     return kernel_predictions(code, train, data.train_labels, test)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from scenelab.datasets import Dataset, describe_name, first_of_each
-from scenelab.plots.canvas import BLUE, figure, gallery, picture
+from scenelab.plots.canvas import figure, gallery, picture
 from scenelab.views import load_views
 
 
@@ -49,13 +49,11 @@ def masks(data: Dataset, isolate_object: Callable[[np.ndarray], Any]) -> None:
 def keypoints(
     view: np.ndarray, mask: Any, detectors: Mapping[str, Callable[[np.ndarray], Any]]
 ) -> None:
-    """Each detector's keypoints: yellow on the object, and blue off it."""
+    """Each detector's keypoints, with everything off the object in shade."""
+    shade = np.where(np.asarray(mask, bool)[..., None], 0, [0, 0, 0, 0.55])
     with figure(1, len(detectors), (4 * len(detectors), 4)) as axes:
         for each, (name, detect) in zip(axes, detectors.items(), strict=True):
             points = detect(view)[0]
-            inside = np.asarray(mask, bool)[tuple(points.astype(int).T)]
-            picture(
-                each, view, f"{name}: {inside.sum()} of {len(points)} keypoints are on the object"
-            )
-            colours = np.where(inside, "gold", BLUE)
-            each.scatter(*points.T[::-1], s=3 if len(points) > 500 else 14, c=colours)
+            picture(each, view, f"{name}: {len(points)} keypoints; those in shade are dropped")
+            each.scatter(*points.T[::-1], s=3 if len(points) > 500 else 14, c="gold")
+            each.imshow(shade, zorder=2)

@@ -7,6 +7,7 @@ import numpy as np
 from scenelab.datasets import Dataset, describe_name, first_of_each
 from scenelab.plots.canvas import ORANGE, gallery
 from scenelab.views import thumbnail
+from scenelab.words import closest_words
 
 SIDE = 160
 
@@ -26,15 +27,13 @@ def tiny_images(data: Dataset, train_feats: Any) -> None:
 
 
 def neighbours(data: Dataset, train_feats: Any, test_feats: Any) -> None:
-    """Some test examples, each with the training examples nearest to it by cosine."""
-    from sklearn.neighbors import NearestNeighbors
-
+    """Some test examples, each with the training examples at the least distance from it."""
     queries = first_of_each(data.test_labels, 1)
     queries = queries[:: max(1, len(queries) // 4)][:5]
-    search = NearestNeighbors(n_neighbors=min(7, len(train_feats)), metric="cosine").fit(
-        train_feats
+    nearest, _ = closest_words(
+        np.asarray(test_feats)[queries], train_feats, min(7, len(train_feats))
     )
-    ranked(data, queries, search.kneighbors(np.asarray(test_feats)[queries])[1])
+    ranked(data, queries, nearest)
 
 
 def ranked(data: Dataset, queries: list[int], rankings: Any) -> None:

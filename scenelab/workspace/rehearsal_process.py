@@ -57,11 +57,11 @@ def main(stage: Path, task_ids: list[str]) -> None:
     surroundings = Surroundings(stage)
 
     class GradedStudent(LocalStudent):
-        def probe(self, probe: Probe, *args: Any, **kwargs: Any) -> Any:
+        def _run(self, probe: Probe, *args: Any, **kwargs: Any) -> Any:
             conditions.seed_everything()
             surroundings.active = True
             try:
-                return super().probe(probe, *args, **kwargs)
+                return super()._run(probe, *args, **kwargs)
             finally:
                 surroundings.active = False
 

@@ -25,8 +25,24 @@ _MAX_EMPTY_FOLDERS = 200
 _DATA_SET_SIZE = 30  # a folder with more pictures or texts than this holds data, not answers
 
 PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".bmp"}
-TEXTS = {".md", ".markdown", ".txt", ".tex", ".rst", ".html", ".htm"}
-OTHER_DOCUMENTS = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".pptx", ".xlsx", ".heic"}
+TEXTS = {
+    ".md",
+    ".markdown",
+    ".qmd",
+    ".rmd",
+    ".txt",
+    ".tex",
+    ".typ",
+    ".rst",
+    ".org",
+    ".html",
+    ".htm",
+}
+OTHER_DOCUMENTS = {
+    *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".key", ".xls", ".xlsx"),
+    *(".ods", ".odp", ".one", ".heic", ".tif", ".tiff"),
+}
+_NAMED_AS_WRITING = re.compile(r"answer|write.?up|report|question|response|essay", re.IGNORECASE)
 UNREAD_LIST = "too_large_to_hand_in.txt"
 
 _GIVEN_FOLDERS = {"scenelab", "data_scripts", "feedback"}
@@ -63,21 +79,25 @@ class Work:
 def work_in(folder: Path, *, ending: str = "") -> Work:
     """The work in a folder that holds student_code."""
     is_clone = (folder / "autograder" / "reference").is_dir()
-    given = _GIVEN_FOLDERS | _CLONE_FOLDERS if is_clone else _GIVEN_FOLDERS
-    return select_work(list_folder(folder.resolve(), ending=ending, skip=given - {"feedback"}))
+    skip = _CLONE_FOLDERS if is_clone else set()
+    if ending == ".py":  # which is asked for often, and none of these is the student's
+        skip = skip | _GIVEN_FOLDERS - {"feedback"}
+    return select_work(list_folder(folder.resolve(), ending=ending, skip=skip))
 
 
 def select_work(listed: Iterable[File]) -> Work:
     work = Work()
     files = _without_what_was_given(_storable(listed, work))
-    notebooks = [file for file in files if file.suffix == ".ipynb"]
-    others = [file for file in files if file.suffix != ".ipynb" and not file.is_folder]
+    notebooks = [file for file in files if _is_notebook(file)]
+    others = [file for file in files if not _is_notebook(file) and not file.is_folder]
     candidates = _without_copies(others, work)
-    words = words_in(candidates)
-    _pack_code(candidates, words, work)
+    source = _python_text(candidates)  # which tells what other files the code may use
+    _pack_code(candidates, set(re.findall(r"\w+", source)), work)
     _keep_folders(files, work)
     work.notebooks, unread = _pack_writings(_beside_the_code(notebooks))
-    work.documents, too_large = _pack_writings(_documents(others, words))
+    work.documents, too_large = _pack_writings(
+        _documents(others, set(re.findall(r"[\w.-]+", source)))
+    )
     for path in work.documents:
         work.left_out.pop(path, None)
     if unread := unread + too_large:
@@ -87,16 +107,19 @@ def select_work(listed: Iterable[File]) -> Work:
     return work
 
 
-def words_in(files: Iterable[File]) -> set[str]:
-    """The words of the Python files, which tell what other files they may use."""
+def _python_text(files: Iterable[File]) -> str:
     sources = [file for file in files if file.suffix == ".py" and file.size < MB]
     sources.sort(key=lambda file: (not _is_entry_point(file), file.depth, file.size, file.path))
-    texts = (file.read().decode(errors="replace") for file in sources[:200])
-    return {word for text in texts for word in re.findall(r"\w+", text)}
+    return "\n".join(file.read().decode(errors="replace") for file in sources[:200])
 
 
 def is_named(path: str, words: set[str]) -> bool:
     return set(re.findall(r"\w+", path.rpartition("/")[2].removesuffix(".py"))) <= words
+
+
+def _is_notebook(file: File) -> bool:
+    """A browser may save one as a.ipynb.json."""
+    return file.name.lower().endswith((".ipynb", ".ipynb.json", ".ipynb.txt"))
 
 
 def _is_entry_point(file: File) -> bool:
@@ -141,6 +164,8 @@ def _without_what_was_given(files: list[File]) -> list[File]:
         first, slash, _ = file.path.removeprefix(home).partition("/")
         if not environments.isdisjoint(parents):
             return True
+        if _is_notebook(file) or file.suffix in OTHER_DOCUMENTS:
+            return False
         if slash:
             return first in _GIVEN_FOLDERS and not (first == "feedback" and file.suffix == ".py")
         if first == "run.py":
@@ -208,17 +233,18 @@ def _beside_the_code(notebooks: list[File]) -> list[File]:
     ]
 
 
-def _documents(files: list[File], words: set[str]) -> list[File]:
-    def is_data(picture: File) -> bool:
-        folder = _top_folder(picture).rstrip("/")
-        return any(path and is_named(path, words) for path in (picture.path, folder))
+def _documents(files: list[File], quoted: set[str]) -> list[File]:
+    """A picture that the code names is data, and so is a folder full of them."""
 
-    texts = [file for file in files if file.suffix in TEXTS and file.name != "requirements.txt"]
-    pictures = [file for file in files if file.suffix in PICTURES and not is_data(file)]
-    counts = Counter(_top_folder(file) for file in texts + pictures)
+    def may_be_read(file: File) -> bool:
+        if file.suffix in TEXTS or _NAMED_AS_WRITING.search(file.name):
+            return file.name != "requirements.txt"
+        return file.suffix in PICTURES | OTHER_DOCUMENTS and file.name not in quoted
+
+    found = [file for file in files if may_be_read(file)]
+    counts = Counter(_top_folder(file) for file in found)
     counts[""] = 0
-    few = [file for file in texts + pictures if counts[_top_folder(file)] <= _DATA_SET_SIZE]
-    return few + [file for file in files if file.suffix in OTHER_DOCUMENTS]
+    return [f for f in found if counts[_top_folder(f)] <= _DATA_SET_SIZE or f.suffix == ".pdf"]
 
 
 def _pack_writings(files: list[File]) -> tuple[dict[str, File], list[str]]:

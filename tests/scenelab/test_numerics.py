@@ -9,8 +9,9 @@ from scipy.special import softmax
 from scipy.stats import norm
 from sklearn.metrics import balanced_accuracy_score
 
+from scenelab.datasets import Dataset
 from scenelab.distances import chi_squared, sum_of_minima
-from scenelab.metrics import cost_accuracy, mean_accuracy
+from scenelab.metrics import mean_accuracy
 from scenelab.mixture import fit_mixture, soft_sums
 from scenelab.parallel import map_threads, stack_rows
 from scenelab.words import closest_words, kmeans, nearest_words
@@ -90,7 +91,8 @@ def test_accuracies(rng):
     costs = dict(zip("abc", rng.uniform(1, 80, 3), strict=True))
     assert mean_accuracy(true, predicted) == pytest.approx(balanced_accuracy_score(true, predicted))
     weighted = np.average(true == predicted, weights=[costs[label] for label in true])
-    assert cost_accuracy(true, predicted, costs) == pytest.approx(weighted)
+    data = Dataset("made up", [], [], [], true.tolist(), weights=costs)
+    assert data.weighted_accuracy(predicted) == pytest.approx(weighted)
 
 
 def test_threads_keep_the_order_and_pass_errors_on(monkeypatch):

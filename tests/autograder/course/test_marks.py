@@ -4,6 +4,7 @@ import json
 from datetime import datetime
 
 import pytest
+from nbformat import v4
 from nbgrader.apps.api import NbGraderAPI
 
 from autograder.catalogue import solution_files
@@ -71,6 +72,15 @@ def test_a_mark_waits_when_the_document_behind_it_changes(course):
     (course.folder("submitted", "ann") / "a.pdf").write_bytes(b"two")
     run(course, "grade")
     assert totals(course) == {"ann": "needs_marking"}
+
+
+def test_a_mark_waits_when_an_added_code_cell_changes(course):
+    for text, total in (("one", 3), ("two", "needs_marking")):
+        hand_in(course, "ann", notebook_with(course, ANSWERS, [v4.new_code_cell(f"# {text}")]))
+        run(course, "grade")
+        if text == "one":
+            mark(course, "ann", **{FIRST: 2, SECOND: 1})
+        assert totals(course) == {"ann": total}
 
 
 def test_marks_wait_when_the_points_change_and_can_be_scaled(course):

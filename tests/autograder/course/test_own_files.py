@@ -20,6 +20,7 @@ from tests.helpers import (
     appended,
     collected,
     exported,
+    hand_in,
     notebook_with,
     run,
     tarred,
@@ -167,4 +168,11 @@ def test_notebooks_without_code_wait_for_a_person(course):
         course, {"ann.zip": zipped(notebook_with(course))}
     )
     run(course, "grade")
+    assert totals(course) == {"ann": "needs_marking"}
+
+
+def test_work_in_a_file_that_is_not_graded_waits_for_a_person(course):
+    hand_in(course, "ann", {"student_code/tiny_images_final.py": solution_files()[TINY]})
+    run(course, "grade")
+    assert "is written in student_code/tiny_images_final.py" in run(course, "export")
     assert totals(course) == {"ann": "needs_marking"}

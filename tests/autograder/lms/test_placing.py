@@ -18,6 +18,7 @@ CODE, NOTEBOOK = "student_code/tiny_images.py", "01_tiny_images.ipynb"
 WORK = {CODE: b"# mine", NOTEBOOK: b"{}"}
 OLD = {CODE: b"# old"}
 STUB = stub_files()["tiny_images.py"].encode()
+WINDOWS_STUBS = {name: text.replace("\n", "\r\n").encode() for name, text in stub_files().items()}
 
 
 def placed(files):
@@ -59,7 +60,10 @@ CASES = {
     "a backup": {"a.zip": zipped(WORK | under("backup-2027-01-02/", OLD))},
     "a backup beside": {"a.zip": zipped(under("hw/") | under("hw backup/", OLD))},
     "an enclosed zip": {"a.zip": zipped(WORK | {"submission (1).zip": zipped(OLD)})},
-    "work below stubs": {"a.zip": zipped({CODE: STUB} | under("mine/"))},
+    "work below stubs": {
+        "a.zip": zipped(under("student_code/", WINDOWS_STUBS) | under("scenelab/"))
+    },
+    "a shallower backup": {"a.zip": zipped(under("hw/scenelab/") | under("old/", OLD))},
     "flat modules": {"student_code.zip": zipped({"tiny_images.py": b"# mine", NOTEBOOK: b"{}"})},
     "half a data set": {"a.zip": zipped(WORK), "scenes.zip": zipped(OLD)[:-30]},
 }
@@ -69,6 +73,15 @@ CASES = {
 def test_what_students_send(case):
     files = contents(placed(CASES[case]).work.files)
     assert {path: files.get(path) for path in WORK} == WORK
+
+
+def test_a_later_module_counts_though_it_keeps_the_stubs_raise():
+    later = STUB.replace(b"# YOUR CODE HERE", b"return 1")
+    result = placed(
+        {"a.zip": zipped(WORK), "tiny_images.py": later, "b.zip": zipped({"c.pdf": b""})}
+    )
+    assert result.work.code[CODE].read() == later and not result.work.left_out
+    assert result.notes == ["Used tiny_images.py, not the one in a.zip/."]
 
 
 def test_what_is_passed_over_is_named_and_documents_are_kept():

@@ -72,13 +72,21 @@ def test_an_automatic_zero_is_only_for_those_who_wrote_nothing(course):
         "own": blank
         | {"Untitled.ipynb": v4.writes(v4.new_notebook(cells=[v4.new_raw_cell(text)]))},
         "text": blank | {"notes/answers.txt": text.encode("utf-16")},
+        "script": blank | {"answers.py": f"# {text}".encode()},
+        "bare": blank | {"ANSWERS": text.encode()},
+        "json": {
+            f"{NOTEBOOK}.ipynb.json": notebook_with(course, {FIRST: text})[f"{NOTEBOOK}.ipynb"]
+        },
+        "inner": {
+            f"scenelab/{NOTEBOOK}.ipynb": notebook_with(course, {FIRST: text})[f"{NOTEBOOK}.ipynb"]
+        },
         "readme": blank | {"README.md": text.encode()},
         "html": blank | {"answers.html": f"<script>alert(1)</script><p>{text}".encode()},
         "copy": blank | {"Copy.ipynb": notebook_with(course, {FIRST: text})[f"{NOTEBOOK}.ipynb"]},
     }
     others = {
         "pdf": blank | {"My answers.pdf": b"%PDF-1.4"},
-        "photo": blank | {"p.png": png("red")},
+        "photo": blank | {"images/q1.png": png("red")},
     }
     unassigned = (PROJECT / "notebooks/02_bag_of_words.ipynb").read_bytes()
     nothing = notebook_with(course, added=[v4.new_code_cell()]) | {

@@ -34,7 +34,10 @@ def test_the_bag_of_views_tells_plugs_apart():
 
 def test_mirror_averaging_makes_an_image_and_its_mirror_image_alike(tmp_path):
     paths = load_dataset("practice").train_paths[::20]
-    image, words = open_image(paths[-1]).crop((0, 0, 158, 158)), pyramids.fine_vocabulary(paths, 20)
+    image, words = (
+        open_image(paths[-1]).crop((0, 0, 158, 158)),
+        pyramids.fine_vocabulary(paths, 20, reference),
+    )
     image.save(tmp_path / "a.png")
     ImageOps.mirror(image).save(tmp_path / "b.png")
     rows = pyramids.pyramids(reference, sorted(tmp_path.iterdir()), words)
