@@ -109,7 +109,7 @@ def _unjudged(mutants: Iterable[Mutant]) -> list[Mutant]:
 def judge(mutants: Sequence[Mutant], *, public_only: bool = False) -> dict[Mutant, str]:
     cores = core_count()
     os.environ.update({f"{name}_NUM_THREADS": "1" for name in ("OPENBLAS", "MKL", "NUMBA")})
-    multiprocessing.set_forkserver_preload(["autograder.mutants", *_PRELOADED])
+    multiprocessing.set_forkserver_preload(["autograder.jobs", "autograder.catalogue", *_PRELOADED])
     waiting = _unjudged(mutants)
     for task in {mutant.task for mutant in waiting}:
         unchanged = Mutant(task, "", solution_files()[f"{PACKAGE}/{task.module}.py"].decode())
@@ -146,7 +146,7 @@ def main(tasks: tuple[str, ...], public_only: bool) -> None:
     caught, public = (counts[PUBLIC] + counts[HIDDEN]) / harmful, counts[PUBLIC] / harmful
     click.echo(
         f"{len(mutants)} mutants, {counts['harmless']} harmless. Of the other {harmful}, "
-        f"{caught:.1%} lose points on their own task alone, and the public checks catch {public:.1%}."
+        f"{caught:.1%} lose points on their own task alone; the public checks catch {public:.1%}."
     )
     sys.exit(0 if caught >= LEAST_CAUGHT and public >= LEAST_PUBLIC else 1)
 

@@ -20,6 +20,7 @@ class QuadrantMeans(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         self.seen["shapes"].append(list(images.shape))
+        self.seen["largest"].append(images.abs().max().item())
         self.seen["training"].append(self.training)
         self.seen["gradients"].append(torch.is_grad_enabled() and self.norm.weight.requires_grad)
         self.seen["on_device"].append(is_on_device(images) and is_on_device(self.norm.weight))

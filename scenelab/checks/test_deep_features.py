@@ -55,6 +55,11 @@ def expect_rows(
         *fitting * (len(fitting) == 1),
         tolerance=0.02,
     )
+    largest, expected = max(seen["largest"] or [0]), abs(standard).max()
+    expect(
+        0.8 < largest / expected < 1.4,
+        f"The network's inputs reach {largest:.2f}; standardised, they reach {expected:.2f}.",
+    )
     return seen
 
 

@@ -103,6 +103,12 @@ def test_a_point_far_from_every_gaussian(student: Student) -> None:
 
 
 @edge
+def test_points_that_barely_pull(student: Student) -> None:
+    length = np.linalg.norm(encode(student, np.array([[-2.0], [2.02]]), *MIXTURE))
+    expect_close(np.array(length), 1, "This is the length, for points that fit the mixture well.")
+
+
+@edge
 def test_a_descriptor_of_zeros(student: Student) -> None:
     got = as_array(student.root_sift(np.zeros((1, 128), np.uint8)), (1, 128))
     expect(not got.any(), "A row of zeros stays zeros.")

@@ -104,6 +104,14 @@ def selection(student: Student, rng: Generator, errors: dict[str, tuple[float, f
         isinstance(result, list) and len(result) == 2 and result[0] in list(errors),
         "Return two things: the winner's name, and its accuracy.",
     )
+    expect(
+        all(
+            labels == names(train[seen % 1000 % len(train)])
+            for seen, labels, _ in calls
+            if max(seen) % 1000 < 500
+        ),
+        "The training labels do not match their rows.",
+    )
     return result[0], as_array(result[1], ()), calls
 
 

@@ -132,6 +132,11 @@ def test_stage_1_trains_the_classifier_alone(student: Student, rng: Generator) -
         np.mean(predicted == LABELS) > 0.7,
         "After 8 epochs on four well-separated classes, your model still mixes them up.",
     )
+    losses = run.true_losses()
+    expect(
+        losses[0] - losses[-1] > (losses[0] - min(losses)) / 2,
+        "On four well-separated classes, the loss fell and then rose again.",
+    )
 
 
 @with_own_parts_or_stand_ins
@@ -211,10 +216,9 @@ def test_training_would_run_on_a_gpu(student: Student, rng: Generator) -> None:
 @with_own_parts_or_stand_ins
 def test_reports_the_mean_loss(student: Student, rng: Generator) -> None:
     run = train(student, objects(rng), 2, 2, spread=0.4)
-    for rows, reported in zip(run.epochs(), run.losses, strict=True):
-        loss = -np.log(run.shares[rows, run.labels[rows]]).mean()
+    for loss, reported in zip(run.true_losses(), run.losses, strict=True):
         expect(
-            0.85 < reported / loss < 1.15,
+            0.95 < reported / loss < 1.05,
             f'An epoch\'s mean loss was {loss:.3g}, and you report a "loss" of {reported:.3g}.',
             "That is the sum over its batches." * bool(abs(reported / loss - run.steps / 4) < 0.5),
         )
@@ -260,15 +264,15 @@ def test_resumes_from_a_checkpoint(student: Student, rng: Generator) -> None:
         (2, "Save at the end of stage 1."),
         (3, "Save after each epoch of stage 2."),
     ):
-        whole = {"epochs": [2, 2]}
+        whole = {"epochs": [2, 3]}
         runs = [whole | {"stop_after": (done + 0.3) * epoch}, whole, whole]
-        resumed, finished = (Run(seen, 4) for seen in observe_runs(student, features, runs)[1:])
+        resumed, finished = (Run(seen, 5) for seen in observe_runs(student, features, runs)[1:])
         again = resumed.learned.sum() / epoch
         expect(
-            round(again) == 4 - done,
-            f"Of [2, 2] epochs, {done} were done when training was cut short. Resumed from the "
+            round(again) == 5 - done,
+            f"Of [2, 3] epochs, {done} were done when training was cut short. Resumed from the "
             f"checkpoint, it ran {again:.0f} more.",
-            hint * (round(again) == 4 or round(again) == 2),
+            hint * (round(again) in (3, 5)),
         )
         expect(
             not finished.steps

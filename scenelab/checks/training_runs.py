@@ -64,6 +64,11 @@ class Run:
         """For each epoch, the rows that it learned from."""
         return np.array_split(np.flatnonzero(self.learned), len(self.losses))
 
+    def true_losses(self) -> list[float]:
+        """For each epoch, the mean cross-entropy of what it learned from."""
+        own = np.maximum(self.shares[np.arange(len(self.labels)), self.labels], 1e-30)
+        return [-np.log(own[rows]).mean() for rows in self.epochs()]
+
 
 def observe_runs(
     student: Student, features: np.ndarray, runs: list[dict[str, Any]], *targets: Any
