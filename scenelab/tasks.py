@@ -48,6 +48,13 @@ START, TINY, BAGS, BETTER, FISHER, VIEWS, MVCNN = NOTEBOOKS = (
 )
 NEEDS = {BAGS: TINY, BETTER: BAGS, FISHER: BAGS}  # an earlier notebook, whose functions one calls
 
+# What a release gives students to build on. Nothing else in it may do a task's work.
+BUILDING_BLOCKS = (
+    *("scenelab.sift.dsift", "scenelab.descriptors.sift_grid", "scenelab.words.kmeans"),
+    *("scenelab.descriptors.sample_descriptors", "scenelab.words.nearest_words"),
+    *("scenelab.words.closest_words", "scenelab.mixture.soft_sums"),
+    *("scenelab.distances.chi_squared", "scenelab.distances.sum_of_minima"),
+)
 _READY_MADE_VOTING = (
     "sklearn.KNeighborsClassifier.predict",
     "sklearn.KNeighborsClassifier.predict_proba",

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from importlib.util import find_spec
 
 import nbformat
 import pytest
@@ -52,7 +53,7 @@ def test_no_function_shares_a_name_with_a_module():
 def test_task_comes_with_its_evidence(task):
     assert all(f.is_file() for d in (PUBLIC_CHECKS, HIDDEN_CHECKS) for f in check_files(d, [task]))
     wrong, valid = ([e for e in entries(kind) if e.task == task] for kind in ("wrong", "valid"))
-    assert len(wrong) >= 3 and len(valid) >= 2
+    assert len(wrong) >= 3 and len(valid) >= 4 - (not find_spec("cyvlfeat"))
     assert all(entry.says for entry in wrong)
     source = (REFERENCE / f"{task.module}.py").read_text()
     for entry in wrong + valid:

@@ -42,8 +42,13 @@ def test_it_exports_the_same_and_takes_a_new_student(old):
     assert not (old.folder("release") / "scenelab/submission.py").exists()
     collected(old, {"new_16_900_hw.zip": zipped(solution_files())})
     assert "Graded 8; 0 unchanged" in run(old, "grade")
+    for student in ("canvas-12", "fay-ng~2"):  # whose faulty code is now scored by roles
+        before[student] |= {
+            name: exported(old)[student][name]
+            for name in ("tiny_images", "nearest_neighbor", "total")
+        }
     assert_the_same()
-    assert totals(old)["canvas-16"] == 11
+    assert totals(old)["canvas-16"] == 11 and totals(old)["canvas-12"] == 14
 
 
 def test_its_ids_and_marks_still_belong_to_the_same_work(old):

@@ -1,0 +1,149 @@
+"""Nothing that a release ships does a student's task for them."""
+
+import ast
+import copy
+import inspect
+import pkgutil
+from contextlib import suppress
+from importlib import import_module
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import scenelab
+from autograder import reference
+from autograder.files import REFERENCE, STUDENT_SIDE
+from autograder.stubs import SOLUTION, write_stubs
+from scenelab.checks.probes import plain
+from scenelab.checks.runner import PUBLIC_CHECKS, check_files, run_checks
+from scenelab.checks.student import LocalStudent
+from scenelab.tasks import BUILDING_BLOCKS, TASK_OF_FUNCTION, TASKS
+from tests.helpers import need_library
+
+# These start programs and write files, so they are compared as text only.
+NOT_CALLED = (
+    "__main__",
+    "cli",
+    "doctor",
+    "warm_up",
+    "workspace",
+    "checking",
+    "lesson",
+    "checks.runner",
+)
+SMALLEST_PIECE = 8  # names, constants and operations; less is idiom
+
+
+def shipped_functions():
+    found = {}
+    for module in pkgutil.walk_packages(scenelab.__path__, "scenelab."):
+        if not module.name.removeprefix("scenelab.").startswith(NOT_CALLED):
+            for name, value in vars(import_module(module.name)).items():
+                if inspect.isfunction(value) and value.__module__ == module.name:
+                    found[f"{module.name}.{name}"] = value
+    return {name: value for name, value in found.items() if name not in BUILDING_BLOCKS}
+
+
+def failed_functions(folder, task, replaced):
+    student = LocalStudent(folder)
+    own = {name: getattr(reference, name) for name in TASK_OF_FUNCTION}
+    student._code = SimpleNamespace(folder=folder, **own | replaced)
+    outcomes = run_checks(check_files(PUBLIC_CHECKS, [task]), student)
+    return {o.function for o in outcomes if o.role == "method" and o.status != "passed"}
+
+
+def outline(value):
+    return [outline(part) for part in value] if isinstance(value, tuple) else np.shape(plain(value))
+
+
+def stand_ins(folder, task, candidates):
+    """The candidates that pass a function's method checks in its place.
+
+    Only those that answer the checks' first call in the right shape are tried on them all.
+    """
+    suspects = {}
+
+    def screening(name):
+        def call(*args, **kwargs):
+            given = copy.deepcopy((args, kwargs)) if name not in suspects else None
+            result = getattr(reference, name)(*args, **kwargs)
+            for label, candidate in candidates.items() if given else ():
+                suspects.setdefault(name, [])
+                with suppress(Exception):
+                    inspect.signature(candidate).bind(*args, **kwargs)
+                    own_args, own_kwargs = copy.deepcopy(given)
+                    if outline(candidate(*own_args, **own_kwargs)) == outline(result):
+                        suspects[name].append(label)
+            return result
+
+        return call
+
+    assert not failed_functions(folder, task, {name: screening(name) for name in task.functions})
+    assert suspects.keys() == set(task.functions)
+    pairs = ((name, label) for name, labels in suspects.items() for label in labels)
+    return [
+        (n, label)
+        for n, label in pairs
+        if n not in failed_functions(folder, task, {n: candidates[label]})
+    ]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_no_shipped_function_can_stand_in_for_a_tasks(tmp_path, monkeypatch):
+    need_library("torch")
+    write_stubs(tmp_path / "student_code")
+    monkeypatch.chdir(tmp_path)
+
+    def planted(true, guessed, costs):
+        return sum(costs[t] for t, g in zip(true, guessed, strict=True) if t == g) / sum(
+            map(costs.get, true)
+        )
+
+    candidates = shipped_functions() | {"planted": planted}
+    found = [pair for task in TASKS.values() for pair in stand_ins(tmp_path, task, candidates)]
+    assert len(candidates) > 300 and found == [("weighted_accuracy", "planted")]
+
+
+def pieces(source, lines=None):
+    """Each expression of some size, with its variables numbered in place of their names."""
+    found = {}
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.expr) and (lines is None or node.lineno in lines):
+            parts = [
+                part
+                for part in ast.walk(copied := copy.deepcopy(node))
+                if isinstance(part, ast.expr)
+            ]
+            if len(parts) >= SMALLEST_PIECE:
+                numbers = {}
+                called = {part.func for part in parts if isinstance(part, ast.Call)}
+                for name in (p for p in parts if isinstance(p, ast.Name) and p not in called):
+                    name.id = numbers.setdefault(name.id, f"v{len(numbers)}")
+                found[ast.unparse(copied)] = ast.unparse(node)
+    return found
+
+
+def test_no_shipped_code_is_a_solution_under_other_names():
+    secret = {}
+    for source in (file.read_text() for file in REFERENCE.glob("*.py")):
+        spans = (
+            [source.count("\n", 0, at) for at in block.span()]
+            for block in SOLUTION.finditer(source)
+        )
+        secret |= pieces(source, {line for first, last in spans for line in range(first, last + 1)})
+    assert secret.keys() & pieces("self.backbone(x.flatten(0, 1)).view(n, -1)").keys()
+    files = (file for package in STUDENT_SIDE for file in package.rglob("*.py"))
+    shared = [
+        (f.name, text)
+        for f in files
+        for key, text in pieces(f.read_text()).items()
+        if key in secret
+    ]
+    assert shared == []
+
+
+def test_each_building_block_exists_and_is_documented():
+    manual = (REFERENCE.parents[1] / "docs/grading.md").read_text()
+    for module, _, name in (block.rpartition(".") for block in BUILDING_BLOCKS):
+        assert callable(getattr(import_module(module), name)) and f"`{name}`" in manual

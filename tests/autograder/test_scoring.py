@@ -1,0 +1,160 @@
+"""Points follow understanding, and one fault gives one true message."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autograder.catalogue import KINDS, Entry, entries, later_tasks, sample_of, solution_files
+from autograder.grader import Grader
+from autograder.mutants import harmless
+from autograder.mutations import mutants_of
+from autograder.report import Report
+from autograder.scoring import score_task
+from autograder.settings import Limits, Settings
+from scenelab.checks.expect import likely_cause
+from scenelab.checks.runner import PUBLIC_CHECKS, Outcome, check_files, run_checks
+from scenelab.checks.student import LocalStudent
+from scenelab.tasks import TASKS
+from scenelab.workspace.files import write_files
+from tests.helpers import SEED, appended, need, need_library, scenelab, tiny_images_after
+
+SETTINGS = Settings(data="practice", require_sandbox=False)
+ENTRIES = {entry.name: entry for kind in KINDS for entry in entries(kind)}
+
+
+def outcome(number, role, passes):
+    status, message = ("passed", "") if passes else ("failed", f"fault {number}")
+    return Outcome("svm", f"check {number}", True, False, role, status, message, function="f")
+
+
+roles = st.sampled_from(["method", "edge", "form"])
+
+
+@given(st.lists(st.tuples(roles, st.booleans()), max_size=9), st.booleans(), st.floats(0, 1))
+def test_the_bands(checks, first_passes, accuracy):
+    checks = sorted([("method", first_passes), *checks], key=lambda check: check[0] != "method")
+    outcomes = [outcome(number, *check) for number, check in enumerate(checks)]
+    outcomes.append(Outcome("svm", "accuracy", False, True, accuracy=accuracy, function="f"))
+    result = score_task(SETTINGS, TASKS["svm"], outcomes)
+    share, method = result.points / 6, [passes for role, passes in checks if role == "method"]
+    is_accurate = accuracy >= SETTINGS.pass_mark(TASKS["svm"]).full
+    if not all(method):
+        assert share <= 0.5 * any(method) and len(result.messages) == 1
+    elif is_accurate:
+        assert share >= 0.8 - 1e-9 and (share == 1) == all(passes for _, passes in checks)
+
+
+def publicly(folder, entry):
+    """The points that the public checks alone would give, were the accuracy full."""
+    write_files(folder, solution_files(entry))
+    report = Report(dataset="practice", tasks={})
+    for task in [entry.task, *later_tasks(entry.task)]:
+        outcomes = run_checks(check_files(PUBLIC_CHECKS, [task]), LocalStudent(folder))
+        if mark := SETTINGS.pass_mark(task):
+            outcomes.append(Outcome(task.id, "accuracy", False, True, accuracy=mark.full))
+        report.tasks[task.id] = score_task(SETTINGS, task, outcomes)
+    return report
+
+
+ONCE_KEPT_FULL_MARKS = """stage_2_takes_the_first_labels views_divided_by_255 softmax_before_the_loss
+    loss_is_a_sum loss_is_always_0 no_checkpoint_after_stage_1 batch_stays_on_the_processor
+    svm_ignores_c regression_ignores_c ready_made_classifier"""
+ONCE_REFUSED = (
+    "methods_added_to_the_model doubles_through_cyvlfeat a_tree_search_and_a_table_of_votes"
+)
+ONCE_KEPT_TOO_MUCH = """zero_fisher_vector zero_tiny_images constant_svm no_step_in_stage_2
+    validates_on_training_objects smallest_components class_weights_ignored reshape_mixes_objects
+    views_of_other_objects test_data_chooses lowest_score_wins"""
+ONCE_CAUGHT_ONLY_WHEN_HIDDEN = """whole_number_cells pairs_of_classes no_non_linearity
+    batches_not_shuffled crops_only_wide_images"""
+ONCE_MISLEADING = """transposed_distances gaussian_sigma left_in_training_mode ranking_ignored
+    code_above_the_stubs_raise trains_on_the_held_out_part embeds_in_training_mode"""
+CASES = (
+    ONCE_KEPT_FULL_MARKS,
+    ONCE_REFUSED,
+    ONCE_KEPT_TOO_MUCH,
+    ONCE_CAUGHT_ONLY_WHEN_HIDDEN,
+    ONCE_MISLEADING,
+)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", " ".join(CASES).split())
+def test_the_public_checks_put_it_in_its_band_with_one_message(tmp_path, name):
+    need(name in ENTRIES, "cyvlfeat")
+    if ENTRIES[name].task.needs_torch:
+        need_library("torch")
+    assert ENTRIES[name].fault_in(publicly(tmp_path, ENTRIES[name])) == ""
+
+
+def test_one_hint_and_only_on_evidence(tmp_path):
+    (message,) = publicly(tmp_path, ENTRIES["gaussian_sigma"]).tasks["kernel_codebook"].messages
+    assert "[method]" in message and "`power`" not in message and "better_bags.py, line" in message
+    assert likely_cause(1, {"a": 1, "b": 2}) == "a" and likely_cause(1, {"a": 1, "b": 1}) == ""
+
+
+def test_a_leak_in_cross_validation_is_not_charged_to_the_selection(tmp_path):
+    write_files(tmp_path, solution_files(ENTRIES["trains_on_the_held_out_part"]))
+    files = check_files(PUBLIC_CHECKS, [TASKS["model_selection"]])
+    outcomes = run_checks(files, LocalStudent(tmp_path))
+    assert {o.function for o in outcomes if o.status != "passed"} == {"cross_validate"}
+
+
+def graded(folder, files, *tasks, settings=SETTINGS):
+    write_files(folder, files)
+    return Grader(settings, SEED).grade(folder, [TASKS[task] for task in tasks])
+
+
+def test_the_reference_passes_every_hidden_check(tmp_path):
+    need_library("torch")
+    report = graded(tmp_path, solution_files(), *TASKS)
+    assert report.total == report.max_total, report.as_text()
+    assert "overlap on hidden data" in report.tasks["isolate_object"].as_text("isolate_object")
+
+
+@pytest.mark.parametrize(
+    "fault", ["__import__('ctypes').string_at(0)", "__import__('time').sleep(999)"]
+)
+def test_a_crash_or_loop_on_an_edge_case_leaves_the_other_checks_running(tmp_path, fault):
+    files = tiny_images_after(f"if any(np.ptp(load_image(x)) == 0 for x in p): {fault}")
+    settings = SETTINGS.model_copy(update={"limits": Limits(check_seconds=3)})
+    (result,) = graded(tmp_path, files, "tiny_images", settings=settings).tasks.values()
+    assert result.points == 4.5 and len(result.messages) == 1 and result.accuracy
+
+
+def test_a_forbidden_call_costs_its_own_task_in_check_and_in_grading(tmp_path):
+    hidden = (
+        "from sklearn.neighbors import KNeighborsClassifier as K\n"
+        "from contextlib import suppress\n"
+        "def in_vain():\n    with suppress(Exception): K(1).fit([[0]], [0]).predict([[0]])\n"
+        "tiny, vote = get_tiny_images, nearest_neighbor_classify\n"
+        "def get_tiny_images(p): return in_vain() or tiny(p)\n"
+        "def nearest_neighbor_classify(*a, **k): return in_vain() or vote(*a, **k)\n"
+    )
+    tasks = graded(
+        tmp_path, appended("tiny_images", hidden), "tiny_images", "nearest_neighbor"
+    ).tasks
+    assert [(t.points, t.status) for t in tasks.values()] == [(5, "passed"), (0, "forbidden")]
+    said = scenelab("check", "tiny_images", "nearest_neighbor", cwd=tmp_path, status=1)
+    assert said.count("calls sklearn.KNeighborsClassifier.predict,") == 1 and "all 7 checks" in said
+
+
+def test_a_forbidden_call_into_c_is_seen_too(tmp_path):
+    call = "__import__('cv2').ml.KNearest_create().findNearest(test_image_feats, 1)"
+    entry = Entry("wrong", TASKS["nearest_neighbor"], "c", [["    predicted = []", f"    {call}"]])
+    assert publicly(tmp_path, entry).tasks["nearest_neighbor"].status == "forbidden"
+
+
+def test_the_share_of_the_catalogues_rotates_with_the_commit():
+    everything = list(ENTRIES.values())
+    samples = [[e.name for e in sample_of(everything, 0.25, f"commit {n % 30}")] for n in range(31)]
+    assert samples[0] == samples[30] != samples[1] and set(np.ravel(samples)) == set(ENTRIES)
+
+
+@pytest.mark.parametrize("task", ["svm", "view_pool", "retrieval"])
+def test_mutants_differ_from_the_reference_and_harmless_ones_exist(task):
+    mutants = mutants_of(TASKS[task])
+    assert len({m.source for m in mutants}) == len({m.name for m in mutants}) == len(mutants) > 4
+    assert harmless(TASKS[task]).keys() <= {mutant.name for mutant in mutants}
+    assert any("axis=1 -> axis=0" in m.name or "dim=1 -> dim=0" in m.name for m in mutants)
