@@ -56,28 +56,37 @@ def require(*command: str) -> None:
         sys.exit(f"Set-up failed; the whole log is {LOG}. Run the same command to try again.")
 
 
-def conda_packages() -> list[str]:
-    text = (ROOT / "environment.yml").read_text().split("dependencies:")[1]
-    packages = re.findall(r"^  - ([^\s:]+)$", text, flags=re.MULTILINE)
-    if sys.platform == "linux":
-        # OpenBLAS halves the download and, unlike MKL, is as fast on AMD as on Intel.
-        packages += ["bubblewrap", "libblas=*=*openblas", "pytorch=*=cpu_generic*"]
-    return packages
+def python_version() -> str:
+    """The newest for which every library has a build."""
+    return re.findall(r"python=([\d.]+)", (ROOT / "environment.yml").read_text())[0]
 
 
 def install_with_conda(conda: str) -> None:
     options = ["--yes", "--prefix", str(ENV), "--override-channels", "--channel", "conda-forge"]
-    require(conda, "create", *options, *conda_packages())
-    require(python(), "-m", "pip", "install", "--no-deps", "--editable", ".")
-    if not IS_RELEASE:  # only the browser tests need it, and conda-forge lacks its Python package
-        succeeds(python(), "-m", "pip", "install", "playwright")
+    packages = [f"python={python_version()}", "pip"]
+    if sys.platform == "linux":
+        # There PyPI's PyTorch brings gigabytes of CUDA. Unlike MKL, OpenBLAS is as fast on AMD.
+        packages += ["pytorch=*=cpu_generic*", "torchvision=*=cpu*", "libblas=*=*openblas"]
+        packages += ["bubblewrap"]
+    require(conda, "create", *options, *packages)
     succeeds(conda, "install", *options, "vlfeat")  # optional, and only cyvlfeat needs it
+    extras = "deep" if IS_RELEASE else "deep,cluster,dev"
+    require(python(), "-m", "pip", "install", "--editable", f".[{extras}]")
+
+
+def base_python() -> list[str]:
+    """A Python of that version. A later one needs a compiler for some libraries."""
+    version = python_version()
+    for command in ([f"python{version}"], ["py", f"-{version}"]):
+        if shutil.which(command[0]) and succeeds(*command, "-c", "import ensurepip"):
+            return command
+    if sys.version_info < tuple(map(int, version.split("."))):
+        sys.exit(f"scenelab needs Python {version}, or else micromamba, mamba or conda.")
+    return [sys.executable]
 
 
 def install_with_pip() -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 (this launcher starts on older Pythons)
-        sys.exit("scenelab needs Python 3.11 or newer, or else micromamba, mamba or conda.")
-    require(sys.executable, "-m", "venv", str(ENV))
+    require(*base_python(), "-m", "venv", str(ENV))
     require(python(), "-m", "pip", "install", "--editable", "." if IS_RELEASE else ".[dev]")
 
 
@@ -93,7 +102,8 @@ def install_cyvlfeat() -> None:
 
 
 def ensure_environment() -> None:
-    recipe = os.fsencode(ROOT) + (ROOT / "environment.yml").read_bytes()
+    lists = [(ROOT / name).read_bytes() for name in ("environment.yml", "pyproject.toml")]
+    recipe = os.fsencode(ROOT) + b"".join(lists)
     wanted = hashlib.sha256(recipe).hexdigest()
     if STAMP.is_file() and STAMP.read_text() == wanted:
         return

@@ -37,7 +37,7 @@ class Draw:
     def accuracy(self, predicted: Labels) -> float:
         return mean_accuracy(self.test_labels, predicted)
 
-    def subset(self, train_each: int, test_each: int) -> "Draw":
+    def subset(self, train_each: int, test_each: int) -> Draw:
         """At most so many images of each class. The two splits never have the same size."""
         train = first_of_each(self.train_labels, train_each)
         test = first_of_each(self.test_labels, test_each)

@@ -79,8 +79,7 @@ def _executor(scheduler: str | None, processes: int) -> Iterator[tuple[Executor,
         try:
             yield pool, 2 * processes
         except BaseException:
-            for process in multiprocessing.active_children():
-                process.kill()
+            pool.kill_workers()
             raise
         finally:
             pool.shutdown(cancel_futures=True)
@@ -103,9 +102,9 @@ def _report(job: Job, result: Callable[[], Report]) -> Report:
         return uniform_report(job.settings, tasks, NOT_GRADED, str(error) or repr(error))
 
 
-def run_jobs(
+def run_jobs[Key](
     jobs: Iterable[tuple[Key, Job]], count: int, scheduler: str | None = None
-) -> Generator[tuple[Key, Report], None, None]:
+) -> Generator[tuple[Key, Report]]:
     """Yield each of `count` jobs' key and report as it finishes. Few are in memory at once."""
     processes, run = min(core_count(), count), secrets.token_hex()
     if count == 0 or (processes == 1 and scheduler is None):

@@ -56,7 +56,7 @@ def is_stub(name: str, content: bytes) -> bool:
         return name in stub_files() and _statements(content) == _statements(
             stub_files()[name].encode()
         )
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return False
 
 

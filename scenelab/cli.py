@@ -113,7 +113,7 @@ def _faults_as_messages(student_folder: Path | None) -> Iterator[None]:
 
     try:
         yield
-    except (ScenelabError, DataError):
+    except ScenelabError, DataError:
         raise
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and error.name in ("torch", "timm"):

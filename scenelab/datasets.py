@@ -50,7 +50,7 @@ class Dataset:
         stakes = {c: self.class_weights.get(c, 0) * self.test_labels.count(c) for c in accuracies}
         return sum(accuracies[c] * stake for c, stake in stakes.items()) / sum(stakes.values())
 
-    def first(self, each: int) -> "Dataset":
+    def first(self, each: int) -> Dataset:
         """At most so many training and so many test examples of each class."""
         parts = []
         for paths, labels in zip(self.splits, (self.train_labels, self.test_labels), strict=True):

@@ -46,7 +46,7 @@ def sift_grid(path: ImagePath, step: int, size: int) -> Grid:
     return Grid(points, descriptors, (image.shape[0], image.shape[1]))
 
 
-def sample_descriptors(
+def sample_descriptors[T](
     describe: Callable[[T], np.ndarray], paths: Sequence[T], count: int
 ) -> np.ndarray:
     """About `count` rows of ``describe(path)``, drawn evenly from all the images, repeatably."""

@@ -62,7 +62,7 @@ def load_image(path: ImagePath, *, color: bool = False, max_side: int = MAX_SIDE
     return np.multiply(pixels, np.float32(1 / 255), dtype=np.float32)
 
 
-def map_images(function: Callable[[np.ndarray], T], image_paths: Iterable[ImagePath]) -> list[T]:
+def map_images[T](function: Callable[[np.ndarray], T], image_paths: Iterable[ImagePath]) -> list[T]:
     """``[function(load_image(path)) for path in image_paths]``, on every core, with progress."""
     if isinstance(image_paths, str | os.PathLike):
         raise TypeError("map_images needs a list of paths, not one path.")

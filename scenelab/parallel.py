@@ -21,7 +21,9 @@ def core_count() -> int:
     return max(1, min(cores, int(asked))) if asked.isdigit() else cores
 
 
-def progress_bar(items: Iterable[T], *, total: int | None = None, unit: str = "it") -> Iterable[T]:
+def progress_bar[T](
+    items: Iterable[T], *, total: int | None = None, unit: str = "it"
+) -> Iterable[T]:
     """Show a bar once the work has taken a second, in a notebook or a terminal only."""
     if "ipykernel" not in sys.modules:
         return tqdm(items, total=total, unit=unit, delay=1, leave=False, disable=None)
@@ -38,7 +40,9 @@ def progress_bar(items: Iterable[T], *, total: int | None = None, unit: str = "i
     )
 
 
-def map_threads(function: Callable[[T], R], items: Iterable[T], *, unit: str = "it") -> list[R]:
+def map_threads[T, R](
+    function: Callable[[T], R], items: Iterable[T], *, unit: str = "it"
+) -> list[R]:
     """``[function(item) for item in items]`` on every core, with progress."""
     items = list(items)
     threads = min(core_count(), len(items))
@@ -55,7 +59,7 @@ def map_threads(function: Callable[[T], R], items: Iterable[T], *, unit: str = "
             executor.shutdown(cancel_futures=True)
 
 
-def stack_rows(
+def stack_rows[T](
     function: Callable[[T], np.ndarray], items: Iterable[T], *, unit: str = "image"
 ) -> np.ndarray:
     """``np.array(map_threads(function, items))`` as float32, without a second copy in memory."""

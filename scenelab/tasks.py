@@ -59,8 +59,6 @@ _READY_MADE_VOTING = (
     "sklearn.KNeighborsClassifier.predict",
     "sklearn.KNeighborsClassifier.predict_proba",
     "sklearn.KNeighborsRegressor.predict",
-    "cv2.KNearest.findNearest",
-    "cv2.KNearest.predict",
 )
 
 # fmt: off

@@ -120,7 +120,7 @@ def cost_sensitive_classify(
     """Classify by logistic regression in which each training row weighs what its class does.
 
     Use the weights that you are given, not ones worked out from how rare each class is.
-    scikit-learn's ``LogisticRegression`` will do.
+    scikit-learn's ``LogisticRegression`` will do; its `alpha` is 1 / C.
 
     Parameters
     ----------

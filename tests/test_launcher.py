@@ -22,7 +22,7 @@ chmod +x .venv/bin/python
 
 
 def test_recovers_from_a_failed_install_and_then_starts_at_once(tmp_path):
-    for name in ("run.py", "environment.yml"):
+    for name in ("run.py", "environment.yml", "pyproject.toml"):
         shutil.copy(PROJECT / name, tmp_path)
     (tmp_path / "autograder").mkdir()
     (tmp_path / "micromamba").write_text(CONDA)

@@ -1,6 +1,5 @@
 """The files that describe the project agree with one another."""
 
-import re
 import tomllib
 from importlib.util import find_spec
 
@@ -15,21 +14,13 @@ from scenelab.answers import grade_id
 from scenelab.checks.runner import PUBLIC_CHECKS, check_files
 from scenelab.tasks import NOTEBOOKS, QUESTIONS, TASK_OF_FUNCTION, TASKS
 
-PIP_NAMES = {
-    "matplotlib-base": "matplotlib",
-    "opencv": "opencv-python-headless",
-    "pytorch": "torch",
-}
 PYPROJECT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
 
 
-def test_environment_and_pyproject_agree():
-    text = (PROJECT / "environment.yml").read_text().split("dependencies:")[1]
-    specs = re.findall(r"^  - ([\w-]+)([<>]\S*|=\S*)?$", text, re.MULTILINE)
-    conda = {PIP_NAMES.get(name, name) + ("" if v.startswith("=") else v) for name, v in specs}
-    project = PYPROJECT["project"]
-    pip = set(project["dependencies"]).union(*project["optional-dependencies"].values())
-    assert conda - {"python", "pip"} == {spec for spec in pip if not spec.startswith("playwright")}
+def test_every_file_asks_for_the_same_python():
+    version = (PROJECT / ".python-version").read_text().strip()
+    assert f"python={version}\n" in (PROJECT / "environment.yml").read_text()
+    assert PYPROJECT["project"]["requires-python"] == f">={version}"
 
 
 def test_every_package_is_installed_but_student_code():

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import tempfile
 from collections.abc import Iterator
 from functools import cache
@@ -109,7 +108,7 @@ def _update_files(course: Course, files: dict[str, bytes]) -> Iterator[str]:
 def _last_written(course: Course) -> dict[str, str]:
     try:
         return dict(json.loads((course.root / _WRITTEN_FILE).read_bytes()))
-    except (ValueError, TypeError):  # then whatever differs is set aside
+    except ValueError, TypeError:  # then whatever differs is set aside
         return {}
     except FileNotFoundError:  # scenelab 0.1.0 kept no list, and released these files unedited
         release, ours = course.folder("release"), _generated_files(course.settings)
@@ -170,7 +169,7 @@ def _prepare_notebook(notebook: Any, settings: Settings) -> list[str]:
 
 def _student_environment() -> str:
     text = (PROJECT / "environment.yml").read_text()
-    return re.sub(r"  # (cluster|dev)\n(  - (?!pip\n).*\n)+|\[dev\]", "", text)
+    return text.replace("[deep,cluster,dev]", "[deep]")
 
 
 def _student_project() -> str:

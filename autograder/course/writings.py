@@ -97,7 +97,7 @@ def _read_cells(path: str, file: File) -> list[Cell] | None:
             )
             for cell in cells
         ]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except ValueError, KeyError, TypeError, AttributeError, RecursionError:
         return None
 
 

@@ -8,6 +8,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
+from compression import zstd
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -18,10 +19,10 @@ from scenelab.workspace.work import MB
 
 MAX_MB, MAX_ENTRIES = 500, 100_000  # for one student; archives count with their contents
 
-ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
-ANY_ARCHIVE = re.compile(rf"{ARCHIVE.pattern}|\.(rar|7z|zipx|sitx?|tar\.zst|gz)$", re.IGNORECASE)
+ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz|zst))$", re.IGNORECASE)
+ANY_ARCHIVE = re.compile(rf"{ARCHIVE.pattern}|\.(rar|7z|zipx|sitx?|gz)$", re.IGNORECASE)
 _DAMAGE = (
-    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, zstd.ZstdError),
     *(EOFError, OSError, RuntimeError, ValueError),
 )
 

@@ -139,7 +139,7 @@ def cost_sensitive_classify(
     """Classify by logistic regression in which each training row weighs what its class does.
 
     Use the weights that you are given, not ones worked out from how rare each class is.
-    scikit-learn's ``LogisticRegression`` will do.
+    scikit-learn's ``LogisticRegression`` will do; its `alpha` is 1 / C.
 
     Parameters
     ----------
@@ -157,6 +157,6 @@ def cost_sensitive_classify(
     list or array of M labels
     """
     ### BEGIN SOLUTION
-    model = LogisticRegression(C=C, class_weight=dict(class_weights), max_iter=2000)
+    model = LogisticRegression(alpha=1 / C, class_weight=dict(class_weights), max_iter=2000)
     return model.fit(train_feats, train_labels).predict(test_feats).tolist()
     ### END SOLUTION

@@ -129,7 +129,7 @@ class Worker:
     def _becomes_ready(self, request: bytes, seconds: float) -> bool:
         try:
             reply = self._exchange(request, seconds)
-        except (StudentFault, WorkerLost):
+        except StudentFault, WorkerLost:
             return False
         self._output_bytes = 0
         return isinstance(reply, str) and reply == READY

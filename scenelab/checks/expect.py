@@ -33,7 +33,7 @@ def _array(result: Any) -> np.ndarray:
     expect(result is not None, "Your function returned None.", "Is its `return` missing?")
     try:
         array = np.asarray(result)
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         fail("The parts of your result differ in length or kind, so they make no array.")
     expect(array.dtype != object, "You returned something other than an array or a plain list.")
     return array

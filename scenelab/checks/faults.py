@@ -77,7 +77,7 @@ def _is_worked_on(file: Path, line: int | None) -> bool:
     """Whether the function that raises at this line holds more than its stub did."""
     try:
         nodes = ast.walk(ast.parse(file.read_bytes()))
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         return False
     bodies = (node.body for node in nodes if isinstance(node, ast.FunctionDef))
     body = next(

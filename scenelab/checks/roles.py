@@ -15,19 +15,19 @@ FORM, METHOD, EDGE = "form", "method", "edge"
 Check = TypeVar("Check", bound=Callable[..., None])
 
 
-def form(check: Check) -> Check:
+def form[Check: Callable[..., None]](check: Check) -> Check:
     """Shape, type, or inputs left unchanged. It earns nothing, and failing it costs little."""
     check.role = FORM  # type: ignore[attr-defined]
     return check
 
 
-def method(check: Check) -> Check:
+def method[Check: Callable[..., None]](check: Check) -> Check:
     """The idea that the task teaches. Code that does nothing must fail it."""
     check.role = METHOD  # type: ignore[attr-defined]
     return check
 
 
-def edge(check: Check) -> Check:
+def edge[Check: Callable[..., None]](check: Check) -> Check:
     """A rare input or a side matter. Failing it costs little, so no method check may repeat it."""
     check.role = EDGE  # type: ignore[attr-defined]
     return check

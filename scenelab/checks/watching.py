@@ -26,13 +26,12 @@ def watching(names: Collection[str], seen: Callable[[str, FrameType], None]) -> 
         if callable(previous[0]):
             previous[0](frame, event, called)
 
-    sys.setprofile(watch)
-    threading.setprofile(watch)
+    threading.setprofile_all_threads(watch)
     try:
         yield
     finally:
+        threading.setprofile_all_threads(previous[1])
         sys.setprofile(previous[0])
-        threading.setprofile(previous[1])
 
 
 @contextmanager

@@ -14,14 +14,14 @@ class Pipeline(NamedTuple):
     module: str
     function: str
 
-    def load(self, name: str | None) -> "Dataset":
+    def load(self, name: str | None) -> Dataset:
         from scenelab import datasets
 
         if self.module in ("multiview", "mvcnn"):
             return datasets.load_objects(name or "plugs")
         return datasets.load_dataset(name or datasets.default_name())
 
-    def predict(self, code: Any, data: "Dataset") -> Sequence[str]:
+    def predict(self, code: Any, data: Dataset) -> Sequence[str]:
         return getattr(import_module(f".{self.module}", __name__), self.function)(code, data)
 
 

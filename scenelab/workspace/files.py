@@ -31,7 +31,7 @@ class File(NamedTuple):
     def is_folder(self) -> bool:
         return self.path.endswith("/")
 
-    def at(self, path: str) -> "File":
+    def at(self, path: str) -> File:
         return self._replace(path=path)
 
 

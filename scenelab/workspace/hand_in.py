@@ -43,7 +43,7 @@ def _open_questions(work: Work, workspace: Workspace) -> Iterator[str]:
         try:
             cells = json.loads(work.notebooks[f"{notebook}.ipynb"].read())["cells"]
             answered = {grade_id(cell) for cell in cells if not is_blank("".join(cell["source"]))}
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             yield f"Notebook {notebook}.ipynb is missing or cannot be read"
             continue
         present = set(map(grade_id, cells))

@@ -72,7 +72,7 @@ def _run(stage: Path, tasks: Sequence[Task], workspace: Workspace) -> str:
 
 
 def _watch(
-    process: "subprocess.Popen[bytes]", meter: Meter, stage: Path, workspace: Workspace
+    process: subprocess.Popen[bytes], meter: Meter, stage: Path, workspace: Workspace
 ) -> str:
     limit, used, finished = slowness() * workspace.check_seconds, 0.0, 0
     while process.returncode is None:

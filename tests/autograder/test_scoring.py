@@ -1,11 +1,14 @@
 """Points follow understanding, and one fault gives one true message."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
 
-from autograder.catalogue import KINDS, Entry, entries, later_tasks, sample_of, solution_files
+from autograder.catalogue import KINDS, entries, later_tasks, sample_of, solution_files
 from autograder.grader import Grader
 from autograder.mutants import harmless
 from autograder.mutations import mutants_of
@@ -15,6 +18,7 @@ from autograder.settings import Limits, Settings
 from scenelab.checks.expect import likely_cause
 from scenelab.checks.runner import PUBLIC_CHECKS, Outcome, check_files, run_checks
 from scenelab.checks.student import LocalStudent
+from scenelab.checks.watching import watching
 from scenelab.tasks import TASKS
 from scenelab.workspace.files import write_files
 from tests.helpers import SEED, appended, need, need_library, scenelab, tiny_images_after
@@ -140,10 +144,13 @@ def test_a_forbidden_call_costs_its_own_task_in_check_and_in_grading(tmp_path):
     assert said.count("calls sklearn.KNeighborsClassifier.predict,") == 1 and "all 7 checks" in said
 
 
-def test_a_forbidden_call_into_c_is_seen_too(tmp_path):
-    call = "__import__('cv2').ml.KNearest_create().findNearest(test_image_feats, 1)"
-    entry = Entry("wrong", TASKS["nearest_neighbor"], "c", [["    predicted = []", f"    {call}"]])
-    assert publicly(tmp_path, entry).tasks["nearest_neighbor"].status == "forbidden"
+def test_a_call_into_c_or_on_another_thread_is_seen_too():
+    calls = []
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(int).result()  # the thread is there already
+        with watching({"arange", "cdist"}, lambda name, frame: calls.append(name)):
+            pool.submit(lambda: cdist([np.arange(2)], [[0, 0]])).result()
+    assert calls == ["numpy.arange", "scipy.cdist"]
 
 
 def test_the_share_of_the_catalogues_rotates_with_the_commit():
