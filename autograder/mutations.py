@@ -14,7 +14,7 @@ from autograder.files import REFERENCE
 from autograder.stubs import SOLUTION
 from scenelab.tasks import Task
 
-_OPERATORS = {
+_OPERATORS: dict[type, type] = {
     **{ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult},
     **{ast.FloorDiv: ast.Mult, ast.Pow: ast.Mult, ast.MatMult: ast.Mult},
     **{ast.And: ast.Or, ast.Or: ast.And, ast.Eq: ast.NotEq, ast.Is: ast.IsNot},
@@ -79,9 +79,9 @@ def _replaced(shown: ast.AST, parent: ast.AST, old: ast.AST, new: ast.AST) -> st
     """The source of `shown`, with `new` in the place of `old`."""
     for field, value in ast.iter_fields(parent):
         if value is old or (isinstance(value, list) and old in value):
-            is_list = value is not old
+            items = value if isinstance(value, list) else None
             setattr(
-                parent, field, [new if item is old else item for item in value] if is_list else new
+                parent, field, [new if item is old else item for item in items] if items else new
             )
             text = ast.unparse(new if shown is old else shown)
             setattr(parent, field, value)

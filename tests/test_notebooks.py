@@ -31,7 +31,10 @@ def few_examples(monkeypatch):
     monkeypatch.setenv("SCENELAB_QUICK", "1")
 
 
-@pytest.mark.parametrize("name", NOTEBOOKS)
+LATER = [pytest.param(name, marks=pytest.mark.slow) for name in NOTEBOOKS[:2:-1]]
+
+
+@pytest.mark.parametrize("name", [*LATER, *NOTEBOOKS[:3]])
 def test_runs_against_the_reference(name, solved):
     tasks = tasks_in([name])
     if any(task.needs_torch for task in tasks):

@@ -14,7 +14,7 @@ from scenelab.checks.test_bags_of_sifts import bags, expect_columns, in_either_f
 def test_columns_in_another_order(
     student: Student, save_images: ImageWriter, rng: Generator
 ) -> None:
-    expect_columns(student, save_images, rng.permutation(8) % 4)
+    expect_columns(student, save_images, (rng.permutation(8) % 4).tolist())
 
 
 @in_either_float_type

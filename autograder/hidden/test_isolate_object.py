@@ -18,4 +18,6 @@ def test_another_object(student: Student, rng: Generator) -> None:
 def test_overlap_on_hidden_screenshots(student: Student, exam: Exam) -> None:
     views, truths = PlugExam(exam).screenshots()
     result = student.probe(probes.call_each, "isolate_object", [[view] for view in views])
-    exam.record(float(np.mean(list(map(overlap, as_mask(result, truths.shape), truths)))))
+    exam.record(
+        float(np.mean(list(map(overlap, as_mask(result, truths.shape), truths, strict=True))))
+    )

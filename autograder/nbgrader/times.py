@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import nbgrader.apps.api
 import nbgrader.coursedir
 import nbgrader.utils
-from dateutil import parser, tz  # type: ignore[import-untyped]
+from dateutil import parser, tz
 
 _stock_parse = nbgrader.utils.parse_utc
 

@@ -25,7 +25,7 @@ def serve(
     shutil.copytree(submission, folder)
     os.chdir(folder)
     make_way(folder, preloaded)
-    code = StudentCode(folder)
+    code = StudentCode(folder, may_change=False)
     reply = wire.encode(READY)
     while True:
         replies.write(reply)

@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 
@@ -25,6 +27,7 @@ def embedding(student: Student, rng: Generator) -> np.ndarray:
     seen = observe(student, "embed_objects", features, 4, concessions=student.concessions)
     rows, calls = as_array(seen["rows"], (11, 5), "For 11 objects"), table(seen["backbone"], 5)
     expect_whole_objects(seen)
+    expect(len(calls), "embed_objects never ran the model.")
     expect(not calls[:, 1].any(), "The model ran in training mode.", "Call model.eval().")
     expect(np.allclose(rows, seen["expected"], atol=1e-3), "Row i is not model.embed of object i.")
     return calls.T
@@ -141,8 +144,8 @@ def test_stage_1_trains_the_classifier_alone(student: Student, rng: Generator) -
 
 @with_own_parts_or_stand_ins
 def test_stage_2_trains_everything_gently(student: Student, rng: Generator) -> None:
-    for options in ({}, {"mark": len(LABELS)}):
-        run = train(student, objects(rng), 0, 3, **options)
+    for mark in (0, len(LABELS)):  # without an `augment`, and with one
+        run = train(student, objects(rng), 0, 3, mark=mark)
         expect(
             run.head_moved or run.backbone_moved,
             "Fine-tuning changed no weight at all.",
@@ -159,7 +162,7 @@ def test_stage_2_trains_everything_gently(student: Student, rng: Generator) -> N
             "Fine-tuning from blank weights left the model no better than guessing.",
         )
         expect(
-            train(student, objects(rng), 1, 2, **options).backbone_moved,
+            train(student, objects(rng), 1, 2, mark=mark).backbone_moved,
             "After two epochs of fine-tuning, the backbone's weights are as before.",
             "Is it unfrozen again, and are its parameters in the optimiser?",
         )
@@ -264,7 +267,7 @@ def test_resumes_from_a_checkpoint(student: Student, rng: Generator) -> None:
         (2, "Save at the end of stage 1."),
         (3, "Save after each epoch of stage 2."),
     ):
-        whole = {"epochs": [2, 3]}
+        whole: dict[str, Any] = {"epochs": [2, 3]}
         runs = [whole | {"stop_after": (done + 0.3) * epoch}, whole, whole]
         resumed, finished = (Run(seen, 5) for seen in observe_runs(student, features, runs)[1:])
         again = resumed.learned.sum() / epoch

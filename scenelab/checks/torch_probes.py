@@ -113,14 +113,18 @@ def train_mvcnn(
     code: Any, *data: Any, runs: list[dict[str, Any]], concessions: Sequence[str]
 ) -> dict[str, Any]:
     """Train a new model for each of `runs`. If there are several, they share one checkpoint."""
-    helpers = {"embed_objects": _described_at_once} if "embed_objects" in concessions else {}
+    helpers = {"embed_objects": _foreseen_descriptors} if "embed_objects" in concessions else {}
     with tempfile.TemporaryDirectory() as folder, standing_in(code.train_mvcnn, helpers):
         options = {"checkpoint": str(Path(folder, "checkpoint.pt"))} if len(runs) > 1 else {}
         return {"runs": [_train(code, concessions, options, *data, **run) for run in runs]}
 
 
-def _described_at_once(model: Any, views: Tensor, *_: Any, **__: Any) -> Tensor:
-    return model.eval().embed(views.to(model.backbone.norm.weight.device)).detach()
+def _foreseen_descriptors(model: Any, views: Tensor, *_: Any, **__: Any) -> Tensor:
+    """What the spies would make of these objects, worked out without running them."""
+    norm = model.eval().backbone.norm
+    values = views[:, 0].flatten(1).to(norm.weight.device)
+    scaled = (values[:, :-1] - norm.running_mean) / (norm.running_var + norm.eps).sqrt()
+    return torch.cat([scaled * norm.weight + norm.bias, values[:, -1:]], dim=1).detach()
 
 
 def _train(

@@ -16,7 +16,7 @@ def watching(names: Collection[str], seen: Callable[[str, FrameType], None]) -> 
     """For each call of a function with one of these names, tell `seen` "library.Class.name"."""
     previous = sys.getprofile(), threading.getprofile()
 
-    def watch(frame: FrameType, event: str, called: Any) -> None:
+    def watch(frame: FrameType, event: Any, called: Any) -> None:
         if event == "call" and frame.f_code.co_name in names:
             library = frame.f_globals.get("__name__", "").partition(".")[0]
             seen(f"{library}.{frame.f_code.co_qualname}", frame)

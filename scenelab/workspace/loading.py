@@ -34,13 +34,14 @@ class StudentCode:
     _loaded: tuple[Path, str] | None = None  # what sys.modules holds now: folder, content
     _loaded_files: tuple[str, ...] = ()
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder.resolve()
+    def __init__(self, folder: Path, *, may_change: bool = True) -> None:
+        self.folder, self._may_change = folder.resolve(), may_change
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        self._forget_old_code()
+        if self._may_change or StudentCode._loaded is None:
+            self._forget_old_code()
         task = TASK_OF_FUNCTION.get(name)
         has_own_module = (
             task is not None

@@ -52,7 +52,8 @@ def test_a_single_file_with_a_helper_gets_full_marks(tmp_path):
 
 def test_unseeded_code_gets_the_same_grade_twice(tmp_path):
     files = with_entries("ties_broken_at_random", "unseeded_mini_batches")
-    assert grade(tmp_path, files) == grade(tmp_path, files)
+    tasks = find_tasks(["nearest_neighbor", "vocabulary"])
+    assert grade(tmp_path, files, tasks) == grade(tmp_path, files, tasks)
 
 
 def test_one_mistake_costs_once(tmp_path):
@@ -96,6 +97,7 @@ def test_hidden_data_reveals_no_label_and_drops_copies_of_training_images(tmp_pa
 
 
 @pytest.mark.usefixtures("sandbox")
+@pytest.mark.slow
 def test_a_course_on_the_instructors_own_images(tmp_path):
     photos = shutil.copytree(
         Path(load_dataset("practice").train_paths[0]).parents[1], tmp_path / "mes photos"

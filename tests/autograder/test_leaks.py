@@ -21,7 +21,7 @@ from scenelab.checks.student import LocalStudent
 from scenelab.tasks import BUILDING_BLOCKS, TASK_OF_FUNCTION, TASKS
 from tests.helpers import need_library
 
-# These start programs and write files, so they are compared as text only.
+# These start programs, write files or download, so they are compared as text only.
 NOT_CALLED = (
     "__main__",
     "cli",
@@ -30,9 +30,15 @@ NOT_CALLED = (
     "workspace",
     "checking",
     "lesson",
+    "networks",
     "checks.runner",
 )
 SMALLEST_PIECE = 8  # names, constants and operations; less is idiom
+IDIOMS = {  # of NumPy and scikit-learn, used there for something else
+    "multiview.py": "model.fit(train, labels).predict(test).tolist()",
+    "test_deep_features.py": "rows / np.linalg.norm(rows, axis=1, keepdims=True)",
+    "plugs.py": "mask[top:top + OBJECT_SIDE, left:left + OBJECT_SIDE]",
+}
 
 
 def shipped_functions():
@@ -42,7 +48,12 @@ def shipped_functions():
             for name, value in vars(import_module(module.name)).items():
                 if inspect.isfunction(value) and value.__module__ == module.name:
                     found[f"{module.name}.{name}"] = value
-    return {name: value for name, value in found.items() if name not in BUILDING_BLOCKS}
+    return {
+        name: function
+        for name, function in found.items()
+        # One that takes `code` runs the student's own.
+        if name not in BUILDING_BLOCKS and "code" not in inspect.signature(function).parameters
+    }
 
 
 def failed_functions(folder, task, replaced):
@@ -57,6 +68,10 @@ def outline(value):
     return [outline(part) for part in value] if isinstance(value, tuple) else np.shape(plain(value))
 
 
+def detached(value):
+    return value.detach() if hasattr(value, "detach") else value
+
+
 def stand_ins(folder, task, candidates):
     """The candidates that pass a function's method checks in its place.
 
@@ -66,7 +81,9 @@ def stand_ins(folder, task, candidates):
 
     def screening(name):
         def call(*args, **kwargs):
-            given = copy.deepcopy((args, kwargs)) if name not in suspects else None
+            given = (
+                copy.deepcopy((list(map(detached, args)), kwargs)) if name not in suspects else None
+            )
             result = getattr(reference, name)(*args, **kwargs)
             for label, candidate in candidates.items() if given else ():
                 suspects.setdefault(name, [])
@@ -110,11 +127,8 @@ def pieces(source, lines=None):
     found = {}
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.expr) and (lines is None or node.lineno in lines):
-            parts = [
-                part
-                for part in ast.walk(copied := copy.deepcopy(node))
-                if isinstance(part, ast.expr)
-            ]
+            copied = copy.deepcopy(node)
+            parts = [part for part in ast.walk(copied) if isinstance(part, ast.expr)]
             if len(parts) >= SMALLEST_PIECE:
                 numbers = {}
                 called = {part.func for part in parts if isinstance(part, ast.Call)}
@@ -140,7 +154,9 @@ def test_no_shipped_code_is_a_solution_under_other_names():
         for key, text in pieces(f.read_text()).items()
         if key in secret
     ]
-    assert shared == []
+    assert [
+        (file, text) for file, text in shared if text.strip("()") not in IDIOMS.get(file, "")
+    ] == []
 
 
 def test_each_building_block_exists_and_is_documented():

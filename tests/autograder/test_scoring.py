@@ -61,7 +61,8 @@ def publicly(folder, entry):
     return report
 
 
-ONCE_KEPT_FULL_MARKS = """stage_2_takes_the_first_labels views_divided_by_255 softmax_before_the_loss
+ONCE_KEPT_FULL_MARKS = """stage_2_takes_the_first_labels views_divided_by_255
+    softmax_before_the_loss
     loss_is_a_sum loss_is_always_0 no_checkpoint_after_stage_1 batch_stays_on_the_processor
     svm_ignores_c regression_ignores_c ready_made_classifier"""
 ONCE_REFUSED = (

@@ -2,6 +2,7 @@ import base64
 import io
 
 import nbformat
+import pytest
 from PIL import Image
 
 from autograder.course.layout import ASSIGNMENT
@@ -21,6 +22,7 @@ def add_figure(file):
     nbformat.write(notebook, file)
 
 
+@pytest.mark.slow
 def test_marking_in_formgrader_reaches_feedback_report_and_export(page, jupyter, tmp_path, sandbox):
     from playwright.sync_api import expect
 

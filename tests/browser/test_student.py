@@ -1,3 +1,5 @@
+import pytest
+
 from autograder.catalogue import solution_files
 from autograder.study import lay_out_workspace
 from scenelab.workspace.files import write_files
@@ -6,6 +8,7 @@ from tests.helpers import with_entries
 KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
 
 
+@pytest.mark.slow
 def test_a_check_fails_and_then_passes_without_a_restart(page, jupyter, tmp_path, monkeypatch):
     from playwright.sync_api import expect
 
@@ -20,12 +23,12 @@ def test_a_check_fails_and_then_passes_without_a_restart(page, jupyter, tmp_path
         page.keyboard.press("Control+Enter")
 
     page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    page.get_by_role("menuitem", name="Run All Cells").first.click()
     expect(cell).to_contain_text("Next: write get_tiny_images")
     write_files(folder, with_entries("no_crop"))
     run_the_check()
     expect(cell).to_contain_text("Crop the central square")
     write_files(folder, solution_files())
     run_the_check()
-    expect(cell).to_contain_text("all 5 checks pass")
+    expect(cell).to_contain_text("all 7 checks pass")
     expect(cell.locator(".jp-InputPrompt")).to_have_text("[4]:")

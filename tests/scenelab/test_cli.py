@@ -14,7 +14,7 @@ from tests.helpers import scenelab, with_entries
 
 
 def test_check_passes_fails_and_names_the_fault(solved):
-    assert "all 5 checks pass" in scenelab("check", "nearest_neighbor", cwd=solved)
+    assert "all 6 checks pass" in scenelab("check", "nearest_neighbor", cwd=solved)
     write_files(solved, with_entries("transposed_distances"))
     assert "one for each training row" in scenelab(
         "check", "nearest_neighbor", cwd=solved, status=1

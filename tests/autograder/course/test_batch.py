@@ -33,6 +33,7 @@ def results(course):
     return list(course.root.glob("results/[!.]*.json"))
 
 
+@pytest.mark.usefixtures("remembered_grading")
 def test_regrading_keeps_manual_work_and_never_shows_an_old_score(course, monkeypatch):
     answer_questions(hand_in(course, "ann", with_entries("k_ignored")), "<b>Because</b>")
     hand_in(course, "bob", {})
@@ -84,6 +85,7 @@ def test_regrading_keeps_manual_work_and_never_shows_an_old_score(course, monkey
     assert [exported(course)["ann"][key] for key in ("status", "total")] == ["not_graded", ""]
 
 
+@pytest.mark.usefixtures("remembered_grading")
 def test_late_penalties(course):
     with (course.root / "nbgrader_config.py").open("a") as config:
         config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
@@ -113,6 +115,7 @@ def undisturbed(tmp_path_factory, sandbox):
     return folder / "collected", exported(course, "--code-only"), course, sheet
 
 
+@pytest.mark.slow
 def test_from_a_canvas_zip_to_the_import_sheet(undisturbed):
     _, grades, course, sheet = undisturbed
     assert "not_submitted" in run(course, "export", sheet, "--code-only")
@@ -122,6 +125,7 @@ def test_from_a_canvas_zip_to_the_import_sheet(undisturbed):
     assert len(totals) == CLASS_SIZE and len(set(totals)) > 1
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes(undisturbed, tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     course = Course(shutil.copytree(undisturbed[0], tmp_path / "course"))
@@ -134,6 +138,7 @@ def test_a_killed_run_resumes(undisturbed, tmp_path, monkeypatch):
     assert exported(course, "--code-only") == undisturbed[1]
 
 
+@pytest.mark.slow
 def test_losing_a_dask_worker_loses_no_result(undisturbed, tmp_path):
     need_library("distributed")
     from distributed import Client, LocalCluster

@@ -21,6 +21,7 @@ def old(tmp_path, sandbox):
     return Course(tmp_path / "vision")
 
 
+@pytest.mark.usefixtures("remembered_grading")
 def test_it_exports_the_same_and_takes_a_new_student(old):
     before = read_csv(old.root / "exported_by_0.1.0.csv", "student_id")
     comments = {
@@ -51,6 +52,7 @@ def test_it_exports_the_same_and_takes_a_new_student(old):
     assert totals(old)["canvas-16"] == 11 and totals(old)["canvas-12"] == 14
 
 
+@pytest.mark.usefixtures("remembered_grading")
 def test_its_ids_and_marks_still_belong_to_the_same_work(old):
     with (old.folder("submitted", "canvas-12") / "student_code/tiny_images.py").open("a") as file:
         file.write("# changed\n")

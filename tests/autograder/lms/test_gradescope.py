@@ -21,6 +21,7 @@ ANYONE_CAN_RUN_PYTHON = all(p.stat().st_mode & 1 for p in Path(sys.executable).r
     not (IS_ROOT and ANYONE_CAN_RUN_PYTHON),
     reason="Gradescope runs as root, with a Python that any user can run",
 )
+@pytest.mark.slow
 def test_grades_as_an_unprivileged_user_and_always_writes_results(course):
     scenelab("course", "gradescope", cwd=course.root)
     with tempfile.TemporaryDirectory() as name:

@@ -68,6 +68,7 @@ def secret_lines():
     return {squeezed(line) for line in lines if len(squeezed(line)) > 28} | {SEED}
 
 
+@pytest.mark.slow
 def test_the_demo_on_the_real_scenes(tmp_path, scenes):
     said = scenelab("demo", cwd=tmp_path)
     course = Course(tmp_path / "scenelab-demo" / "course")
@@ -134,6 +135,7 @@ def test_notebook_tricks_change_no_score_and_no_cell_runs(course, tmp_path):
     assert (rows["honest"]["status"], rows["broken"]["status"]) == ("graded", "needs_marking")
 
 
+@pytest.mark.slow
 def test_validate_and_the_exchange(course, tmp_path):
     nbgrader(course, "release_assignment", ASSIGNMENT)
     (home := tmp_path / "ann").mkdir()

@@ -17,7 +17,7 @@ from tests.helpers import SEED, appended, with_entries
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
-LIMITS = Limits(memory_mb=1024, processes=16, disk_mb=64, output_mb=1, check_seconds=3)
+LIMITS = Limits(memory_mb=1024, processes=16, disk_mb=64, output_mb=1, check_seconds=2)
 RIGHT = "return right(train, labels, test, *args, **kwargs)"
 SWALLOW = "while True:\n    try:\n        while True: pass\n    except BaseException: pass"
 DEAF = "for s in (signal.SIGINT, signal.SIGTERM, signal.SIGALRM): signal.signal(s, signal.SIG_IGN)"

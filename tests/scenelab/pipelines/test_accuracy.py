@@ -14,7 +14,13 @@ def accuracy(name, data):
 
 
 @pytest.mark.parametrize(
-    ("name", "least"), [("tiny-nn", 0.22), ("bow-nn", 0.56), ("bow-svm", 0.69), ("pyramid", 0.82)]
+    ("name", "least"),
+    [
+        ("tiny-nn", 0.22),
+        ("bow-nn", 0.56),
+        ("bow-svm", 0.69),
+        pytest.param("pyramid", 0.82, marks=pytest.mark.slow),
+    ],
 )
 def test_on_the_real_scenes(scenes, name, least):
     assert accuracy(name, scenes) >= least
@@ -28,6 +34,7 @@ def test_better_methods_score_better_on_practice():
     assert 2 / len(data.classes) < tiny < nearest < svm < min(best)
 
 
+@pytest.mark.slow
 def test_the_bag_of_views_tells_plugs_apart():
     assert accuracy("multiview-bow", load_objects("plugs").first(15)) > 0.6
 
