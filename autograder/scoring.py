@@ -25,7 +25,7 @@ def score_task(settings: Settings, task: Task, outcomes: Sequence[Outcome]) -> T
     accuracy = next((o.accuracy for o in outcomes if o.accuracy is not None), None)
     outcomes = [_judged(outcome, task, mark) for outcome in outcomes]
     statuses, messages = {outcome.status for outcome in outcomes}, failure_messages(outcomes)
-    share = 0 if "forbidden" in statuses else _share(task, outcomes, mark, accuracy)
+    share = 0 if "forbidden" in statuses else _share(task, outcomes, mark)
     status = "passed" if not messages else "partial" if share else "failed"
     status = next((grave for grave in _GRAVEST_FIRST if grave in statuses), status)
     return TaskResult(
@@ -53,19 +53,20 @@ def _judged(outcome: Outcome, task: Task, mark: PassMark | None) -> Outcome:
     return replace(outcome, status="failed", message=message)
 
 
-def _share(
-    task: Task, outcomes: Sequence[Outcome], mark: PassMark | None, accuracy: float | None
-) -> float:
+def _share(task: Task, outcomes: Sequence[Outcome], mark: PassMark | None) -> float:
     behaviour = [outcome for outcome in outcomes if not outcome.measures_accuracy]
     method = [outcome.status == "passed" for outcome in behaviour if outcome.role == METHOD]
-    credit, is_guessing = 0.0, False
-    if mark is not None and accuracy is not None and accuracy <= mark.implausible:
-        credit = mark.credit(accuracy)
-        is_guessing = credit == 0
     slips = {o.cause for o in behaviour if o.role != METHOD and o.status != "passed"}
-    if any(o.measures_accuracy and o.accuracy is None and o.cause in slips for o in outcomes):
-        credit = 1  # the hidden data holds an edge case, which has been paid for
+    credit, fails_on_data = 0.0, False
+    for measured in (outcome for outcome in outcomes if outcome.measures_accuracy):
+        if measured.accuracy is None and measured.cause in slips:
+            credit = 1  # the hidden data holds an edge case, which is paid for once
+        elif measured.accuracy is None:
+            fails_on_data = measured.status == "failed"  # and not just slow, or short of memory
+        elif mark is not None and measured.status != "flagged":
+            credit = mark.credit(measured.accuracy)
+            fails_on_data = credit == 0
     earned = 1 - task.accuracy_share * (1 - credit)
-    if is_guessing or not all(method):
+    if fails_on_data or not all(method):
         return WRONG_METHOD_KEEPS * earned * sum(method) / max(1, len(method))
     return earned * (1 - min(SLIPS_COST_AT_MOST, SLIP_COSTS * len(diagnoses(behaviour))))

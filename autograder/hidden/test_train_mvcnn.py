@@ -14,7 +14,7 @@ test_learns_other_objects_labels = public.test_learns_each_objects_own_label  # 
 def test_accuracy_on_hidden_plugs(student: Student, exam: Exam) -> None:
     plugs = PlugExam(exam)
     pooled = plugs.network_features().mean(axis=1, keepdims=True)  # the spies keep only one view
-    known, unknown = plugs.split(pooled)
+    known, unknown = plugs.split(pooled.repeat(2, axis=1))  # batch norm needs two rows
     labels = np.array([KINDS.index(label) for label in plugs.train_labels])
     weights = (len(labels) / len(KINDS) / np.bincount(labels)).tolist()
     (seen,) = observe_runs(

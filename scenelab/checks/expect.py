@@ -48,7 +48,7 @@ def as_array(result: Any, shape: tuple[int, ...], given: str = "") -> np.ndarray
         hint = "That is the transpose: see what the docstring has in the rows."
     elif array.ndim > len(shape) and array.size == np.prod(shape):
         hint = "The number of values is right: flatten each item."
-    elif array.ndim == len(shape) and array.shape[1:] == shape[1:]:
+    elif array.ndim == len(shape) > 1 and array.shape[1:] == shape[1:]:
         hint = "Is a size hard-coded, or is an item skipped?"
         if array.size > np.prod(shape):
             hint = "Is a size hard-coded, or did broadcasting add an axis?"

@@ -52,25 +52,6 @@ def test_column_j_counts_word_j(student: Student, save_images: ImageWriter) -> N
 
 
 @in_either_float_type
-def test_each_image_is_normalised_by_itself(student: Student, save_images: ImageWriter) -> None:
-    mixed = np.vstack([stripes(90, 90, 0), stripes(90, 90, 90)])
-    paths = save_images(stripes(70, 70), mixed, stripes(200, 240), stripes(90, 90, 45))
-    rows = bags(student, paths)
-    expect(
-        relative_difference(rows[0], bags(student, paths[:2])[0]) < 0.05,
-        "An image's row changed when other images were left out of the list.",
-        "Normalise each row by itself (axis=1), not across the batch.",
-    )
-    sums, lengths = rows.sum(axis=1), np.linalg.norm(rows, axis=1)
-    expect(
-        np.allclose(sums, 1, atol=0.02) or np.allclose(lengths, 1, atol=0.02),
-        f"Your rows have sums {show(sums)} and lengths {show(lengths)}; one or the other is 1.",
-        "Normalise each image's histogram, so that its size does not matter.",
-    )
-    expect_columns(student, save_images)
-
-
-@in_either_float_type
 def test_counts_follow_areas(student: Student, save_images: ImageWriter) -> None:
     mostly_upright = np.vstack([stripes(220, 200, 0), stripes(100, 200, 90)])
     mostly_level = np.hstack([stripes(200, 100, 0), stripes(200, 220, 90)])
@@ -132,6 +113,25 @@ def test_describes_the_image_densely(
         f"Only {np.count_nonzero(row)} of 500 words occur in your row for a richly textured image.",
         "That is too few descriptors for a steady histogram: use the whole grid, at a step of "
         "20 or less.",
+    )
+    expect_columns(student, save_images)
+
+
+@in_either_float_type
+def test_each_image_is_normalised_by_itself(student: Student, save_images: ImageWriter) -> None:
+    mixed = np.vstack([stripes(90, 90, 0), stripes(90, 90, 90)])
+    paths = save_images(stripes(70, 70), mixed, stripes(200, 240), stripes(90, 90, 45))
+    rows = bags(student, paths)
+    expect(
+        relative_difference(rows[0], bags(student, paths[:2])[0]) < 0.05,
+        "An image's row changed when other images were left out of the list.",
+        "Normalise each row by itself (axis=1), not across the batch.",
+    )
+    sums, lengths = rows.sum(axis=1), np.linalg.norm(rows, axis=1)
+    expect(
+        np.allclose(sums, 1, atol=0.02) or np.allclose(lengths, 1, atol=0.02),
+        f"Your rows have sums {show(sums)} and lengths {show(lengths)}; one or the other is 1.",
+        "Normalise each image's histogram, so that its size does not matter.",
     )
     expect_columns(student, save_images)
 

@@ -14,7 +14,7 @@ from scenelab.checks.expect import (
 )
 from scenelab.checks.roles import edge, form
 from scenelab.checks.student import Student
-from scenelab.checks.test_svm import clouds, clusters, expect_c_matters, expect_labels
+from scenelab.checks.test_svm import clusters, expect_c_matters, expect_labels
 
 
 def classify(
@@ -29,13 +29,16 @@ def classify(
 
 
 def expect_heaviest_wins(
-    student: Student, counts: dict[str, int], weights: dict[str, float], hint: str
+    student: Student, counts: dict[str, int], weights: dict[str, float]
 ) -> None:
     """On identical rows, only the classes' total weights can decide."""
     labels = [name for name, count in counts.items() for _ in range(count)]
     rows = np.full((len(labels), 4), 0.5)
     got = classify(student, rows, labels, rows[:2], weights).tolist()[0]
     heaviest = max(counts, key=lambda name: counts[name] * weights[name])
+    hint = "Use each given weight once, for its own class; do not work them out from the counts."
+    if got == max(counts, key=lambda name: counts[name]):
+        hint = "That is the commonest class. Are the class weights passed on to the model?"
     expect(
         got == heaviest,
         f"Identical rows have the labels {counts}, with the weights {weights}. In all, "
@@ -64,37 +67,27 @@ def test_separates_clusters(student: Student, rng: Generator) -> None:
 
 
 def test_weights_decide_a_doubt(student: Student) -> None:
-    counts = {"common": 40, "rare": 10, "other": 10}
-    hint = "Are the class weights passed on to the model, each to its own class?"
-    expect_heaviest_wins(student, counts, {"rare": 10.0, "other": 1.0, "common": 1.0}, hint)
-    expect_heaviest_wins(
-        student,
-        counts,
-        {"rare": 1.0, "other": 10.0, "common": 1.0},
-        "Use each given weight for its own class; do not work them out from the counts.",
-    )
+    counts = {"usual": 40, "rare": 10, "other": 10}
+    for heavy in ("rare", "other"):
+        expect_heaviest_wins(student, counts, dict.fromkeys(counts, 1.0) | {heavy: 10.0})
 
 
 def test_uses_the_weights_as_given(student: Student) -> None:
     counts = {"m": 60, "z": 10, "a": 20}
-    hint = "Use each given weight once, for its own class; do not work them out from the counts."
     for z, a in ((1.0, 1.0), (4.0, 2.0), (12.0, 1.0), (2.0, 6.0)):
-        expect_heaviest_wins(student, counts, {"z": z, "m": 1.0, "a": a}, hint)
+        expect_heaviest_wins(student, counts, {"z": z, "m": 1.0, "a": a})
 
 
 @edge
 def test_two_classes(student: Student) -> None:
-    expect_heaviest_wins(student, {"common": 40, "rare": 10}, {"rare": 10.0, "common": 1.0}, "")
+    expect_heaviest_wins(student, {"common": 40, "rare": 10}, {"rare": 10.0, "common": 1.0})
 
 
 @edge
 def test_uses_c(student: Student, rng: Generator) -> None:
     if student.probe(probes.takes, "cost_sensitive_classify", "C"):
-        (train, labels), (test, _) = clouds(rng, 150), clouds(rng, 90)
-        inputs = train, labels, test, dict.fromkeys(labels, 1.0)
-        expect_c_matters(
-            lambda C: as_labels(student.cost_sensitive_classify(*inputs, C=C), 90, labels)
-        )
+        equal = dict.fromkeys("abc", 1.0)
+        expect_c_matters(lambda *data, C: student.cost_sensitive_classify(*data, equal, C=C), rng)
 
 
 @form

@@ -36,10 +36,11 @@ def expect_rows(
         "The network ran in training mode, so its batch-norm statistics changed.",
         "Call network.eval() first.",
     )
+    largest = max(seen["largest"] or [0])
+    expect(largest < 20, f"The network's inputs reach {largest:.0f}.", "Scale to 0-1 first.")
     standard = (colours - IMAGENET_MEAN) / IMAGENET_STD
     suspects = {
         "Subtract IMAGENET_MEAN and divide by IMAGENET_STD.": quadrant_rows(colours),
-        "Scale to 0-1 first.": quadrant_rows((255 * colours - IMAGENET_MEAN) / IMAGENET_STD),
         "Height and width are swapped.": quadrant_rows(standard.swapaxes(1, 2)),
         "Scale each row to unit length.": np.moveaxis(standard, 3, 1).reshape(count, 12),
     }
@@ -55,7 +56,7 @@ def expect_rows(
         *fitting * (len(fitting) == 1),
         tolerance=0.02,
     )
-    largest, expected = max(seen["largest"] or [0]), abs(standard).max()
+    expected = abs(standard).max()
     expect(
         0.8 < largest / expected < 1.4,
         f"The network's inputs reach {largest:.2f}; standardised, they reach {expected:.2f}.",

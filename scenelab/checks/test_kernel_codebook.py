@@ -74,22 +74,14 @@ def test_sift_bytes(student: Student) -> None:
 
 @edge
 def test_far_words_do_not_underflow(student: Student) -> None:
-    result = student.kernel_codebook(np.zeros((1, 1)), np.array([[100.0], [100.005], [300]]), 1.0)
+    words, expected = np.array([[100.0], [100.005], [300]]), [[0.731, 0.269, 0], [0.5, 0.5, 0]]
+    result = student.kernel_codebook(np.array([[0.0], [100]]), words, 1.0)
     hint = "exp(-10000) is 0 as a float. Subtract each row's least exponent first: ratios stay."
     has_votes = isinstance(result, list) and len(result) == 2
     expect(not (has_votes and "nan" in str(result[1])), "Far from every word, you give NaN.", hint)
-    _, votes = as_parts(result, (1, 3), (1, 3))
-    given = "The nearest words are 100, 100.005 and 300 away, and sigma is 1."
-    expect_close(votes[0], [0.731, 0.269, 0], given, hint, tolerance=0.01)
-
-
-@edge
-def test_near_and_far_descriptors_together(student: Student) -> None:
-    _, votes = shares(student, [[2.0], [-100.0]], WORDS, 1.0, 2)
-    hint = "Guard against underflow in each row by itself, and allow a distance of 0."
-    expect_close(
-        votes, [softmax([0, 1]), [1, 0]], "One descriptor is on a word, one far off.", hint
-    )
+    _, votes = as_parts(result, (2, 3), (2, 3))
+    given = "The words are at 100, 100.005 and 300, the descriptors at 0 and 100, and sigma is 1."
+    expect_close(votes, expected, given, hint, tolerance=0.01)
 
 
 @edge

@@ -17,7 +17,6 @@ from scenelab.checks.expect import (
 from scenelab.checks.roles import edge, form
 from scenelab.checks.student import Student
 from scenelab.checks.test_svm import (
-    clouds,
     clusters,
     expect_c_matters,
     expect_labels,
@@ -109,7 +108,7 @@ def test_two_classes(student: Student, rng: Generator) -> None:
 
 @edge
 def test_uses_c(student: Student, rng: Generator) -> None:
-    expect_c_matters(partial(on_dot_products, student, *clouds(rng, 150), clouds(rng, 90)[0]))
+    expect_c_matters(partial(on_dot_products, student), rng)
 
 
 @edge

@@ -76,9 +76,13 @@ def expect_linear_and_one_vs_all(classify: Classify, rng: Generator, hint: str) 
     expect(right[0] and right[-1], "On classes in a row, you miss those at its ends.")
 
 
-def expect_c_matters(classify_with: Callable[[float], np.ndarray]) -> None:
+def expect_c_matters(classify: Callable[..., Any], rng: Generator) -> None:
+    """Random labels in many dimensions: a large C learns them by heart, and a small one cannot."""
+    train, test = rng.normal(0, 0.2, (45, 30)), rng.normal(0, 0.2, (90, 30))
+    labels = rng.permutation(list("abc") * 15).tolist()
+    small, large = (as_labels(classify(train, labels, test, C=C), 90, labels) for C in (1e-4, 1e2))
     expect(
-        (classify_with(1e-4) != classify_with(100.0)).any(),
+        (small != large).any(),
         "C=0.0001 and C=100 gave the same labels, on data where they should not.",
         "Pass on C.",
     )
@@ -94,7 +98,7 @@ def test_highest_score_wins(student: Student, rng: Generator) -> None:
     axes = np.eye(7)[:5]
     cases = {
         "no SVM claims the point": 0.3 * axes + 0.14 * axes.sum(axis=0),
-        "two SVMs claim the point": 1.4 * axes + 0.8 * np.roll(axes, 1, axis=0),
+        "two SVMs claim the point": 1.8 * axes + 1.3 * np.roll(axes, 1, axis=0),
     }
     expect_separates(student, rng, names)
     got = classify(student, train, labels, np.vstack(list(cases.values()))).reshape(2, 5)
@@ -145,10 +149,7 @@ def test_one_test_row(student: Student, rng: Generator) -> None:
 @edge
 def test_uses_c(student: Student, rng: Generator) -> None:
     if student.probe(probes.takes, "svm_classify", "C"):
-        (train, labels), (test, _) = clouds(rng, 150), clouds(rng, 90)
-        expect_c_matters(
-            lambda C: as_labels(student.svm_classify(train, labels, test, C=C), 90, labels)
-        )
+        expect_c_matters(student.svm_classify, rng)
 
 
 @edge

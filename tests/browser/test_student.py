@@ -23,7 +23,7 @@ def test_a_check_fails_and_then_passes_without_a_restart(page, jupyter, tmp_path
         page.keyboard.press("Control+Enter")
 
     page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_role("menuitem", name="Run All Cells").first.click()
+    page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
     expect(cell).to_contain_text("Next: write get_tiny_images")
     write_files(folder, with_entries("no_crop"))
     run_the_check()
