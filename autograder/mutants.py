@@ -55,8 +55,8 @@ class _EndAtTheFirstFailure:
     def pytest_runtest_call(self) -> object:
         try:
             return (yield)
-        except BaseException:
-            os._exit(1)
+        except Exception:
+            pytest.exit("One failure is enough.")
 
 
 def _run_public_checks(folder: Path, task: Task) -> None:
@@ -141,7 +141,7 @@ def main(tasks: tuple[str, ...], public_only: bool) -> None:
             verdict = "called harmless, but loses points"
         counts["harmless" if is_harmless and verdict == SURVIVES else verdict] += 1
         if verdict != PUBLIC and not (is_harmless and verdict == SURVIVES):
-            click.echo(f"{mutant.task.id:<18}{verdict:<20}{mutant.name}")
+            click.echo(f"{mutant.task.id:<18}{verdict:<19} {mutant.name}")
     harmful = len(mutants) - counts["harmless"]
     caught, public = (counts[PUBLIC] + counts[HIDDEN]) / harmful, counts[PUBLIC] / harmful
     click.echo(

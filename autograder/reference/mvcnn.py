@@ -184,7 +184,7 @@ def train_mvcnn(
             loss.backward()
             optimizer.step()
             total += loss.item()
-        return total / len(batches)
+        return 8 * total / len(kept)
 
     def record(loss: float, held_descriptors: Tensor) -> None:
         correct = model.eval().classifier(held_descriptors).argmax(dim=1) == labels[held]

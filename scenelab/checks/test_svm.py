@@ -1,6 +1,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -78,13 +79,19 @@ def expect_linear_and_one_vs_all(classify: Classify, rng: Generator, hint: str) 
 
 def expect_c_matters(classify: Callable[..., Any], rng: Generator) -> None:
     """Random labels in many dimensions: a large C learns them by heart, and a small one cannot."""
-    train, test = rng.normal(0, 0.2, (45, 30)), rng.normal(0, 0.2, (90, 30))
+    test = rng.normal(0, 0.2, (135, 30))
+    train = test[:45].copy()
     labels = rng.permutation(list("abc") * 15).tolist()
-    small, large = (as_labels(classify(train, labels, test, C=C), 90, labels) for C in (1e-4, 1e2))
+    small, large = (as_labels(classify(train, labels, test, C=C), 135, labels) for C in (1e-4, 1e2))
     expect(
         (small != large).any(),
         "C=0.0001 and C=100 gave the same labels, on data where they should not.",
         "Pass on C.",
+    )
+    expect(
+        np.sum(large[:45] == labels) >= np.sum(small[:45] == labels),
+        "C=100 fits the training rows worse than C=0.0001.",
+        "C weighs the errors; an `alpha` or a lambda is its inverse.",
     )
 
 

@@ -158,6 +158,11 @@ def test_stage_2_trains_everything_gently(student: Student, rng: Generator) -> N
             "Give it a learning rate of 2e-4 or less.",
         )
         expect(
+            run.head_moved < 0.05 * run.steps,
+            "The classifier's weights leap at every step, which undoes stage 1.",
+            "Its learning rate is far too high.",
+        )
+        expect(
             np.mean(as_array(run.seen["scores"], (80, 4)).argmax(axis=1) == LABELS) > 0.4,
             "Fine-tuning from blank weights left the model no better than guessing.",
         )
@@ -219,9 +224,10 @@ def test_training_would_run_on_a_gpu(student: Student, rng: Generator) -> None:
 @with_own_parts_or_stand_ins
 def test_reports_the_mean_loss(student: Student, rng: Generator) -> None:
     run = train(student, objects(rng), 2, 2, spread=0.4)
-    for loss, reported in zip(run.true_losses(), run.losses, strict=True):
+    means = run.true_losses(), run.true_losses(by_batch=True)
+    for loss, by_batch, reported in zip(*means, run.losses, strict=True):
         expect(
-            0.95 < reported / loss < 1.05,
+            0.95 * min(loss, by_batch) < reported < 1.05 * max(loss, by_batch),
             f'An epoch\'s mean loss was {loss:.3g}, and you report a "loss" of {reported:.3g}.',
             "That is the sum over its batches." * bool(abs(reported / loss - run.steps / 4) < 0.5),
         )

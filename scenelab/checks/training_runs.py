@@ -64,10 +64,11 @@ class Run:
         """For each epoch, the rows that it learned from."""
         return np.array_split(np.flatnonzero(self.learned), len(self.losses))
 
-    def true_losses(self) -> list[float]:
-        """For each epoch, the mean cross-entropy of what it learned from."""
-        own = np.maximum(self.shares[np.arange(len(self.labels)), self.labels], 1e-30)
-        return [-np.log(own[rows]).mean() for rows in self.epochs()]
+    def true_losses(self, *, by_batch: bool = False) -> list[float]:
+        """For each epoch, the mean cross-entropy of the objects it learned from, or of batches."""
+        losses = -np.log(np.maximum(self.shares[np.arange(len(self.labels)), self.labels], 1e-30))
+        weights = 1 / np.bincount(self.call)[self.call] ** by_batch
+        return [np.average(losses[rows], weights=weights[rows]) for rows in self.epochs()]
 
 
 def observe_runs(
