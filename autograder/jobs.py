@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -25,7 +25,6 @@ from scenelab.parallel import core_count
 from scenelab.tasks import find_tasks
 from scenelab.workspace.files import write_files
 
-Key = TypeVar("Key")
 _ONE_AT_A_TIME = threading.Lock()  # pytest is not safe in threads
 
 

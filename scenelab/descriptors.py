@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -12,8 +12,6 @@ from cachetools import RRCache, cached
 from scenelab.images import ImagePath, load_image
 from scenelab.parallel import map_threads
 from scenelab.sift import dsift
-
-T = TypeVar("T")
 
 CACHE_BYTES = min(1_600 * 2**20, psutil.virtual_memory().total // 5)
 # Where each value of a descriptor comes from when its patch is mirrored left to right.

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -19,7 +18,6 @@ IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 IMAGENET_STD = np.array([0.229, 0.224, 0.225], np.float32)
 
 ImagePath = str | os.PathLike[str]
-T = TypeVar("T")
 
 
 def open_image(path: ImagePath, *, color: bool = False, max_side: int = MAX_SIDE) -> Image.Image:

@@ -4,14 +4,10 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 def core_count() -> int:

@@ -123,11 +123,11 @@ def _with_archives_opened(
             file.path[: end.start()] for file in newest for end in re.finditer("/", file.path)
         }
         files = [file for file in files if file.path not in opened] + newest
+    copies = _copies(files) if refusals else []
+    has_code = any(copy.is_written for copy in copies)
     for archive, refusal in refusals:
-        copies = _copies(files)
-        has_code = any(copy.is_written for copy in copies)
         is_needed = not has_code or archive.path in uploaded_alone  # which may be a later version
-        if not copies or (is_needed and _may_be_the_submission(archive)):
+        if not copies or (is_needed and _may_be_the_submission(archive, copies)):
             raise refusal
         notes.append(f"Not opened: {refusal}.")
     return files
@@ -137,8 +137,10 @@ def _may_hold_work(file: File) -> bool:
     return file.suffix in (".py", ".ipynb") or bool(ANY_ARCHIVE.search(file.name))
 
 
-def _may_be_the_submission(archive: File) -> bool:
-    return archive.name.lower().startswith(("submission", PACKAGE))
+def _may_be_the_submission(archive: File, copies: list[_Copy]) -> bool:
+    """It is named as `submit` names it, or like another archive that holds code."""
+    names = {_plain(copy.home.partition("/")[0]) for copy in copies}
+    return archive.name.lower().startswith(("submission", PACKAGE)) or _plain(archive.name) in names
 
 
 def _copies(files: list[File]) -> list[_Copy]:
@@ -170,17 +172,14 @@ def _best_copy(
         is_exact = name in (PACKAGE, _SINGLE_FILE)
         archives = [part for part in copy.home.split("/") if ANY_ARCHIVE.search(part)]
         latest = recency.get(copy.package.partition("/")[0], (0, 0))
-        place = (
+        return (
+            copy.is_written,
+            bool(name),  # a package, and not loose modules
             -len(archives),
             latest,
             is_exact,
             not _BACKUP.search(copy.home),
             -copy.home.count("/"),
-        )
-        return (
-            copy.is_written,
-            bool(name),
-            *place,
             name == _SINGLE_FILE,
         )
 

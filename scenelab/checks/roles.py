@@ -5,14 +5,12 @@ A check that states no role is a method check.
 
 import functools
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from scenelab.checks.faults import CheckFailed, StudentFault
 from scenelab.checks.student import Student
 
 FORM, METHOD, EDGE = "form", "method", "edge"
-
-Check = TypeVar("Check", bound=Callable[..., None])
 
 
 def form[Check: Callable[..., None]](check: Check) -> Check:

@@ -109,6 +109,11 @@ def test_refusals(name, upload, words, monkeypatch):
         placed({name: upload})
 
 
+def test_an_earlier_zip_never_stands_in_for_a_damaged_later_one():
+    with pytest.raises(Refused, match=r"hw-1\.zip is damaged"):
+        placed({"hw.zip": zipped(OLD), "hw-1.zip": zipped(WORK)[:-30]})
+
+
 def test_a_link_in_a_tar_is_not_followed():
     content = io.BytesIO()
     with tarfile.open(fileobj=content, mode="w") as archive:
