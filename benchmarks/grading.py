@@ -11,13 +11,12 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.catalogue import entries, solution_files
+from autograder.catalogue import solution_files
 from autograder.course.batch import ClassRun
 from autograder.course.create import create_course
 from autograder.course.layout import ASSIGNMENT, Course
 from autograder.course.submissions import Submission
 from autograder.demo import nbgrader
-from autograder.jobs import Job, run_jobs
 from autograder.report import uniform_report
 from autograder.settings import Settings
 from autograder.stubs import stub_files, write_stubs
@@ -134,28 +133,8 @@ def one_submission(folder: Path) -> None:
         row(f"Required tasks of {submission.name}", cost, f"{cost.cpu_seconds:.1f} CPU s, {share}")
 
 
-def seeds(_: Path) -> None:
-    """The reference and three valid solutions to the classic tasks, under 20 new secret seeds."""
-    valid = {entry.name: entry for entry in entries("valid")}
-    solutions = [
-        (),
-        ("max_scaled_with_opencv", "unit_sum_at_step_20"),
-        ("ties_broken_at_random", "unseeded_mini_batches"),
-        ("picked_pixels", "libsvm_with_a_small_c"),
-    ]
-    settings = Settings(notebooks=list(CLASSIC))
-    jobs = (
-        (names, Job(solution_files(*(valid[name] for name in names)), settings, f"trial {seed}"))
-        for seed in range(20)
-        for names in solutions
-    )
-    totals = Counter((names, r.total) for names, r in run_jobs(jobs, 20 * len(solutions)))
-    for (names, total), count in totals.items():
-        row(" + ".join(names) or "the reference", f"{total} points under {count} seeds")
-
-
 if __name__ == "__main__":
-    for section in (one_submission, stock_classic, stock_whole, classes, growth, seeds):
+    for section in (one_submission, stock_classic, stock_whole, classes, growth):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as name:
                 section(Path(name))
