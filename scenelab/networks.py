@@ -10,6 +10,7 @@ from scenelab.images import IMAGENET_MEAN, IMAGENET_STD
 
 RESNET_34 = "resnet34.tv_in1k"
 DINO_V2 = "vit_small_patch14_dinov2.lvd142m"
+_LONGEST_WAIT_SECONDS = 24 * 3600
 
 
 def pretrained(name: str, **options: Any) -> torch.nn.Module:
@@ -18,6 +19,10 @@ def pretrained(name: str, **options: Any) -> torch.nn.Module:
     Its weights are downloaded from the Hugging Face hub on first use, and kept in the hub's cache.
     """
     import timm
+    from huggingface_hub import constants
+
+    # A mirror's set-up may ask for a wait of years, which overflows in the hub's HTTP client.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
 
     try:
         return timm.create_model(name, pretrained=True, num_classes=0, **options)
