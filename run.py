@@ -75,14 +75,17 @@ def install_with_conda(conda: str) -> None:
 
 
 def base_python() -> list[str]:
-    """A Python of that version. A later one needs a compiler for some libraries."""
+    """A Python of that version. On a later one, pip would spend long compiling, if it could."""
     version = python_version()
+    if "{}.{}".format(*sys.version_info) == version:
+        return [sys.executable]
     for command in ([f"python{version}"], ["py", f"-{version}"]):
         if shutil.which(command[0]) and succeeds(*command, "-c", "import ensurepip"):
             return command
-    if sys.version_info < tuple(map(int, version.split("."))):
-        sys.exit(f"scenelab needs Python {version}, or else micromamba, mamba or conda.")
-    return [sys.executable]
+    sys.exit(
+        f"scenelab needs Python {version}, the newest for which all its libraries are built. "
+        "Install that beside your own, or else micromamba, mamba or conda, and run this again."
+    )
 
 
 def install_with_pip() -> None:

@@ -42,3 +42,13 @@ def test_recovers_from_a_failed_install_and_then_starts_at_once(tmp_path):
     assert first.stdout == second.stdout == "ran -P -m scenelab check svm\n"
     assert not second.stderr
     assert (tmp_path / "calls").read_text().split().count("create") == 2
+
+
+def test_names_the_python_that_it_needs(tmp_path):
+    for name in ("run.py", "pyproject.toml"):
+        shutil.copy(PROJECT / name, tmp_path)
+    (tmp_path / "autograder").mkdir()
+    (tmp_path / "environment.yml").write_text("  - python=3.99\n")
+    command = [sys.executable, tmp_path / "run.py", "check"]
+    result = subprocess.run(command, env={"PATH": ""}, capture_output=True, text=True, check=False)
+    assert result.returncode and "needs Python 3.99" in result.stderr

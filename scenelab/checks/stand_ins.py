@@ -1,7 +1,7 @@
 """Tiny networks that take the place of real ones in checks, and note how they are used."""
 
 from collections import OrderedDict, defaultdict
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -10,13 +10,18 @@ from torch import Tensor, nn
 from scenelab.checks.devices import is_on_device
 
 
+class _Notes(defaultdict[str, list[Any]]):
+    def __deepcopy__(self, memo: object) -> Self:
+        return self  # so that a copy of the network is observed too
+
+
 class QuadrantMeans(nn.Module):
     """In evaluation mode, an image's mean in each channel and quadrant: 12 values."""
 
     def __init__(self) -> None:
         super().__init__()
         self.norm = nn.BatchNorm2d(3)
-        self.seen: dict[str, list[Any]] = defaultdict(list)
+        self.seen = _Notes(list)
 
     def forward(self, images: Tensor) -> Tensor:
         self.seen["shapes"].append(list(images.shape))

@@ -12,9 +12,11 @@ from scenelab.checks.expect import (
     expect_inputs_unchanged,
     likely_cause,
 )
-from scenelab.checks.roles import edge, form
+from scenelab.checks.roles import edge, form, or_else_with
 from scenelab.checks.student import Student
 from scenelab.checks.test_svm import clusters, expect_c_matters, expect_labels
+
+with_any_solver = or_else_with("a small C")  # which steadies stochastic gradient descent
 
 
 def classify(
@@ -24,7 +26,11 @@ def classify(
     test: np.ndarray,
     weights: Mapping[str, float],
 ) -> np.ndarray:
-    result = student.cost_sensitive_classify(train, labels, test, weights)
+    is_steadied = student.concessions and student.probe(
+        probes.takes, "cost_sensitive_classify", "C"
+    )
+    options = {"C": 0.01} if is_steadied else {}
+    result = student.cost_sensitive_classify(train, labels, test, weights, **options)
     return as_labels(result, len(test), labels)
 
 
@@ -66,19 +72,22 @@ def test_separates_clusters(student: Student, rng: Generator) -> None:
     expect_labels(classify(student, train, labels, test, weights), truth)
 
 
+@with_any_solver
 def test_weights_decide_a_doubt(student: Student) -> None:
     counts = {"usual": 40, "rare": 10, "other": 10}
     for heavy in ("rare", "other"):
         expect_heaviest_wins(student, counts, dict.fromkeys(counts, 1.0) | {heavy: 10.0})
 
 
+@with_any_solver
 def test_uses_the_weights_as_given(student: Student) -> None:
     counts = {"m": 60, "z": 10, "a": 20}
-    for z, a in ((1.0, 1.0), (4.0, 2.0), (12.0, 1.0), (2.0, 6.0)):
+    for z, a in ((1.0, 1.0), (3.0, 1.5), (15.0, 1.0), (2.0, 8.0)):
         expect_heaviest_wins(student, counts, {"z": z, "m": 1.0, "a": a})
 
 
 @edge
+@with_any_solver
 def test_two_classes(student: Student) -> None:
     expect_heaviest_wins(student, {"common": 40, "rare": 10}, {"rare": 10.0, "common": 1.0})
 

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks.expect import as_array, expect, observe
+from scenelab.checks.expect import as_array, expect, observe, relative_difference
 from scenelab.checks.roles import edge, form, or_else_with
 from scenelab.checks.student import Student
 from scenelab.checks.training_runs import (
@@ -95,29 +95,23 @@ def test_uses_the_class_weights(student: Student, rng: Generator) -> None:
 
 
 @with_own_parts_or_stand_ins
-def test_each_step_is_sound(student: Student, rng: Generator) -> None:
-    run = train(student, objects(rng), 2, 2)
-    for epoch, rows in enumerate(run.epochs()):
-        stage = STAGES[epoch // 2]
-        expect(
-            run.training[rows].all(),
-            f"In {stage}, the classifier learned in evaluation mode, without dropout.",
-            "Go back to training mode at the start of every epoch.",
-        )
-        expect(
-            np.mean(run.stale[rows]) < 0.85 or len(set(run.call[rows])) == 1,
-            f"In {stage}, each step's gradient is added to those of the steps before it.",
-            "Call optimizer.zero_grad() for each batch.",
-        )
-        expect(
-            44 < len(set(run.number[rows])) == len(rows),
-            f"In {stage}, an epoch does not go once through the training objects.",
-        )
-        expect(
-            np.mean(np.diff(run.labels[rows]) != 0) > 0.3,
-            f"In {stage}, the batches follow the list's order, so each holds one class.",
-            "Shuffle the training objects.",
-        )
+def test_validates_on_held_out_objects(student: Student, rng: Generator) -> None:
+    run = train(student, objects(rng), 3, 2)
+    expect(
+        3 <= len(run.held_out) <= 20,
+        f"Of 80 objects, {len(run.held_out)} were scored and never trained on; expected about 8.",
+        "Split once, by object, and keep the same split for every epoch of both stages.",
+    )
+    expect(
+        np.ptp(run.held_out) >= len(run.held_out),
+        "The held-out objects are neighbours in a list that is sorted by class.",
+        "Draw them at random.",
+    )
+    expect(
+        not run.training[np.isin(run.number, run.held_out)].any(),
+        "The model was in training mode for validation, so dropout stayed on.",
+        "Call model.eval() before you validate.",
+    )
 
 
 @with_own_parts_or_stand_ins
@@ -174,23 +168,29 @@ def test_stage_2_trains_everything_gently(student: Student, rng: Generator) -> N
 
 
 @with_own_parts_or_stand_ins
-def test_validates_on_held_out_objects(student: Student, rng: Generator) -> None:
-    run = train(student, objects(rng), 3, 2)
-    expect(
-        3 <= len(run.held_out) <= 20,
-        f"Of 80 objects, {len(run.held_out)} were scored and never trained on; expected about 8.",
-        "Split once, by object, and keep the same split for every epoch of both stages.",
-    )
-    expect(
-        np.ptp(run.held_out) >= len(run.held_out),
-        "The held-out objects are neighbours in a list that is sorted by class.",
-        "Draw them at random.",
-    )
-    expect(
-        not run.training[np.isin(run.number, run.held_out)].any(),
-        "The model was in training mode for validation, so dropout stayed on.",
-        "Call model.eval() before you validate.",
-    )
+def test_each_step_is_sound(student: Student, rng: Generator) -> None:
+    run = train(student, objects(rng), 2, 2)
+    for epoch, rows in enumerate(run.epochs()):
+        stage = STAGES[epoch // 2]
+        expect(
+            run.training[rows].all(),
+            f"In {stage}, the classifier learned in evaluation mode, without dropout.",
+            "Go back to training mode at the start of every epoch.",
+        )
+        expect(
+            np.mean(run.stale[rows]) < 0.85 or len(set(run.call[rows])) == 1,
+            f"In {stage}, each step's gradient is added to those of the steps before it.",
+            "Call optimizer.zero_grad() for each batch.",
+        )
+        expect(
+            44 < len(set(run.number[rows])) == len(rows),
+            f"In {stage}, an epoch does not go once through the training objects.",
+        )
+        expect(
+            np.mean(np.diff(run.labels[rows]) != 0) > 0.3,
+            f"In {stage}, the batches follow the list's order, so each holds one class.",
+            "Shuffle the training objects.",
+        )
 
 
 @edge
@@ -245,6 +245,14 @@ def test_reports_the_held_out_accuracy(student: Student, rng: Generator) -> None
             'The last "accuracy" is not the share of held-out objects labelled correctly.',
             "Report it from 0 to 1." * bool(run.accuracies[-1] > 1),
         )
+        last_scores = dict(zip(run.number, run.scores, strict=True))
+        validated = np.array([last_scores[number] for number in run.held_out])
+        final = as_array(run.seen["scores"], (80, 4))[run.held_out]
+        expect(
+            relative_difference(validated, final) < 0.02,
+            "The last validation did not score the held-out objects with the model as it ended.",
+            "Fine-tuning changes the descriptors, so compute theirs again." * bool(epochs[1]),
+        )
 
 
 @edge
@@ -284,11 +292,13 @@ def test_resumes_from_a_checkpoint(student: Student, rng: Generator) -> None:
             hint * (round(again) in (3, 5)),
         )
         expect(
-            not finished.steps
-            and np.allclose(resumed.losses, finished.losses)
-            and np.allclose(resumed.seen["scores"], finished.seen["scores"], atol=1e-6),
+            not finished.steps and np.allclose(resumed.losses, finished.losses),
+            "Resumed from a finished checkpoint, you do not return the history that it holds.",
+        )
+        expect(
+            np.allclose(resumed.seen["scores"], finished.seen["scores"], atol=1e-6),
             "A new model, resumed from a finished checkpoint, is not the trained one.",
-            "Save the history too, and load the weights into the model that you are given.",
+            "Save after the last epoch too, and load the weights into the given model.",
         )
     runs = [{"epochs": [2, 1]}, {"epochs": [2, 2]}]
     first, second = (

@@ -78,9 +78,9 @@ def test_samples_all_through_the_list(
 def test_samples_all_over_each_image(
     student: Student, save_images: ImageWriter, rng: Generator
 ) -> None:
-    halves = (np.vstack([rough_stripes(rng, 150, 220, d) for d in (0, 90)]) for _ in range(10))
+    halves = (np.vstack([rough_stripes(rng, 150, 160, d) for d in (0, 90)]) for _ in range(10))
     expect_both_textures(
-        vocabulary(student, save_images(*halves), 8),
+        vocabulary(student, save_images(*halves) * 20, 8),
         "Each image had one texture above and another below, but your words describe only one.",
         "dsift lists descriptors from the top down, so do not take just the first ones.",
     )
