@@ -26,8 +26,9 @@ class PlugExam:
         self.train_labels: list[str] = rng.permutation(TRAIN_LABELS).tolist()
         self._test_labels: list[str] = rng.permutation(TEST_LABELS).tolist()
 
-    def record(self, predicted: Labels) -> None:
-        self._exam.record(mean_accuracy(self._test_labels, predicted))
+    def record(self, predicted: Labels) -> float:
+        self._exam.record(accuracy := mean_accuracy(self._test_labels, predicted))
+        return accuracy
 
     def split(self, rows: np.ndarray) -> list[np.ndarray]:
         return np.split(rows, [len(self.train_labels)])

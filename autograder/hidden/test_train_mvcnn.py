@@ -3,7 +3,7 @@ import numpy as np
 from autograder.exam import Exam
 from autograder.hidden.plug_exam import KINDS, PlugExam
 from scenelab.checks import test_train_mvcnn as public
-from scenelab.checks.expect import as_array
+from scenelab.checks.expect import as_array, expect
 from scenelab.checks.student import Student
 from scenelab.checks.training_runs import observe_runs
 
@@ -20,6 +20,7 @@ def test_accuracy_on_hidden_plugs(student: Student, exam: Exam) -> None:
     (seen,) = observe_runs(
         student, known, [{"epochs": [30, 1], "queries": unknown}], labels, weights
     )
-    plugs.record(
-        np.array(KINDS)[as_array(seen["scores"], (len(unknown), len(KINDS))).argmax(axis=1)]
-    )
+    scores = as_array(seen["scores"], (len(unknown), len(KINDS)))
+    accuracy = plugs.record(np.array(KINDS)[scores.argmax(axis=1)])
+    # Failing here brings in the stand-ins: a wrong MVCNN can spoil training without an error.
+    expect(exam.earns_full_marks(accuracy), "The trained model is not accurate enough.")

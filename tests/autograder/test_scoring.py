@@ -111,6 +111,13 @@ def graded(folder, files, *tasks, settings=SETTINGS):
     return Grader(settings, SEED).grade(folder, [TASKS[task] for task in tasks])
 
 
+@pytest.mark.slow
+def test_a_network_that_mixes_objects_costs_its_training_no_accuracy(tmp_path):
+    need_library("torch")
+    report = graded(tmp_path, solution_files(ENTRIES["reshape_mixes_objects"]), "train_mvcnn")
+    assert report.total == report.max_total, report.as_text()
+
+
 def test_the_reference_passes_every_hidden_check(tmp_path):
     need_library("torch")
     report = graded(tmp_path, solution_files(), *TASKS)
