@@ -26,7 +26,11 @@ def view_pool(features: Tensor, mode: str = "mean") -> Tensor:
         Gradients must flow through it.
     """
     ### BEGIN SOLUTION
-    return {"mean": torch.mean, "max": torch.amax}[mode](features, dim=1)
+    if mode == "mean":
+        return features.mean(dim=1)
+    if mode == "max":
+        return features.amax(dim=1)
+    raise ValueError(f"There is no mode {mode!r}.")
     ### END SOLUTION
 
 
@@ -98,10 +102,76 @@ def embed_objects(model: nn.Module, views: Tensor, batch_size: int = 8) -> Tenso
     (N, feature_size) tensor, on the model's device
     """
     ### BEGIN SOLUTION
-    device = next(model.eval().parameters()).device
+    model.eval()
+    device = next(model.parameters()).device
+    descriptors = []
     with torch.no_grad():
-        return torch.cat([model.embed(b.to(device)) for b in progress_bar(views.split(batch_size))])
+        for batch in progress_bar(views.split(batch_size)):
+            descriptors.append(model.embed(batch.to(device)))
+    return torch.cat(descriptors)
     ### END SOLUTION
+
+
+### BEGIN SOLUTION
+BATCH_SIZE = 8
+
+# Learning rates, as (classifier, backbone).
+HEAD_RATES = (1e-3, 0.0)
+FINE_RATES = (1e-4, 1e-4)
+
+# Many varied epochs bear larger steps and softer labels than a few passes over fixed views.
+AUGMENTED_FINE_RATES = (1e-3, 2e-4)
+AUGMENTED_SMOOTHING = 0.1
+
+
+def split_objects(count: int) -> tuple[Tensor, Tensor]:
+    """The indices to train on, and the tenth to hold out. A resumed run gets the same split."""
+    generator = torch.Generator().manual_seed(0)
+    order = torch.randperm(count, generator=generator)
+    held_count = max(1, count // 10)
+    return order[held_count:], order[:held_count]
+
+
+def shuffled_batches(indices: Tensor) -> tuple[Tensor, ...]:
+    shuffled = indices[torch.randperm(len(indices))]
+    return shuffled.split(BATCH_SIZE)
+
+
+def set_rates(optimizer: torch.optim.Optimizer, rates: tuple[float, float], done: float) -> None:
+    """As the share of a stage that is `done` goes from 0 to 1, lower `rates` along a cosine."""
+    decay = float(1 + np.cos(np.pi * done)) / 2
+    for group, rate in zip(optimizer.param_groups, rates, strict=True):
+        group["lr"] = rate * decay
+
+
+def take_step(optimizer: torch.optim.Optimizer, losses: Tensor, weights: Tensor) -> float:
+    """Learn from one batch, given each object's loss and weight. Return the weighted sum."""
+    weighted_sum = losses @ weights
+    loss = weighted_sum / BATCH_SIZE
+    optimizer.zero_grad()
+    loss.backward()
+    optimizer.step()
+    return weighted_sum.item()
+
+
+def validate(model: nn.Module, descriptors: Tensor, labels: Tensor) -> float:
+    """The share of these objects that the classifier labels correctly, with dropout off."""
+    model.eval()
+    with torch.no_grad():
+        predicted = model.classifier(descriptors).argmax(dim=1)
+    return (predicted == labels).float().mean().item()
+
+
+def save_checkpoint(
+    path: str, model: nn.Module, optimizer: torch.optim.Optimizer, history: list[dict[str, float]]
+) -> None:
+    """Write under another name and then rename, so that the file is never half written."""
+    temporary = Path(f"{path}.new")
+    torch.save((model.state_dict(), optimizer.state_dict(), history), temporary)
+    temporary.replace(path)
+
+
+### END SOLUTION
 
 
 def train_mvcnn(
@@ -151,58 +221,56 @@ def train_mvcnn(
     ### BEGIN SOLUTION
     device = best_device()
     model.to(device)
-    labels, class_weights = labels.to(device), class_weights.to(device)
-    order = torch.randperm(len(views), generator=torch.Generator().manual_seed(0))
-    held, kept = order.tensor_split([max(1, len(views) // 10)])
+    labels = labels.to(device)
+    kept, held = split_objects(len(views))
+
     # Not the loss's own `weight`, whose mean cancels the weights in a batch of one class.
-    object_weights = class_weights[labels] / class_weights[labels].mean()
-    # Many varied epochs bear larger steps and softer labels than a few passes over fixed views.
-    fine_rates, smoothing = ([1e-3, 2e-4], 0.1) if augment else ([1e-4, 1e-4], 0.0)
-    losses = nn.CrossEntropyLoss(reduction="none", label_smoothing=smoothing)
-    groups = [{"params": part.parameters()} for part in (model.classifier, model.backbone)]
+    object_weights = class_weights.to(device)[labels]
+    object_weights = object_weights / object_weights.mean()
+
+    fine_rates = AUGMENTED_FINE_RATES if augment else FINE_RATES
+    smoothing = AUGMENTED_SMOOTHING if augment else 0.0
+    cross_entropy = nn.CrossEntropyLoss(reduction="none", label_smoothing=smoothing)
+    groups = [{"params": model.classifier.parameters()}, {"params": model.backbone.parameters()}]
     optimizer = torch.optim.AdamW(groups, fused=True)
+
     history: list[dict[str, float]] = []
     if checkpoint and Path(checkpoint).exists():
-        weights, moments, history = torch.load(checkpoint, map_location=device)
-        model.load_state_dict(weights)
-        optimizer.load_state_dict(moments)
+        model_state, optimizer_state, history = torch.load(checkpoint, map_location=device)
+        model.load_state_dict(model_state)
+        optimizer.load_state_dict(optimizer_state)
 
-    def whole_network(batch: Tensor) -> Tensor:
-        return model((augment(views[batch]) if augment else views[batch]).to(device))
-
-    def run_epoch(
-        scores: Callable[[Tensor], Tensor], rates: list[float], epoch: int, epochs: int
-    ) -> float:
-        """Over a stage's `epochs`, the classifier's and backbone's rates fall along a cosine."""
-        batches, total = kept[torch.randperm(len(kept))].split(8), 0.0
-        for step, batch in enumerate(progress_bar(batches, unit="batch")):
-            done = (epoch + step / len(batches)) / epochs
-            for group, rate in zip(optimizer.param_groups, rates, strict=True):
-                group["lr"] = rate * float(1 + np.cos(np.pi * done)) / 2
-            loss = losses(scores(batch), labels[batch]) @ object_weights[batch] / 8
-            optimizer.zero_grad()
-            loss.backward()
-            optimizer.step()
-            total += loss.item()
-        return 8 * total / len(kept)
-
-    def record(loss: float, held_descriptors: Tensor) -> None:
-        correct = model.eval().classifier(held_descriptors).argmax(dim=1) == labels[held]
-        history.append({"loss": loss, "accuracy": correct.float().mean().item()})
-        if checkpoint and len(history) >= head_epochs:
-            torch.save((model.state_dict(), optimizer.state_dict(), history), f"{checkpoint}.new")
-            Path(f"{checkpoint}.new").replace(checkpoint)  # so that it is never half written
-
+    # Stage 1: the classifier alone, on descriptors that are computed once.
     if len(history) < head_epochs:
-        frozen = embed_objects(model, views)
+        descriptors = embed_objects(model, views)
         for epoch in range(len(history), head_epochs):
             model.classifier.train()
-            loss = run_epoch(lambda b: model.classifier(frozen[b]), [1e-3, 0], epoch, head_epochs)
-            record(loss, frozen[held])
+            batches = shuffled_batches(kept)
+            total_loss = 0.0
+            for step, batch in enumerate(progress_bar(batches, unit="batch")):
+                set_rates(optimizer, HEAD_RATES, (epoch + step / len(batches)) / head_epochs)
+                losses = cross_entropy(model.classifier(descriptors[batch]), labels[batch])
+                total_loss += take_step(optimizer, losses, object_weights[batch])
+            accuracy = validate(model, descriptors[held], labels[held])
+            history.append({"loss": total_loss / len(kept), "accuracy": accuracy})
+        if checkpoint:
+            save_checkpoint(checkpoint, model, optimizer, history)
+
+    # Stage 2: the whole network, on the views.
     for epoch in range(len(history) - head_epochs, fine_epochs):
         model.train()
-        loss = run_epoch(whole_network, fine_rates, epoch, fine_epochs)
-        record(loss, embed_objects(model, views[held]))
+        batches = shuffled_batches(kept)
+        total_loss = 0.0
+        for step, batch in enumerate(progress_bar(batches, unit="batch")):
+            set_rates(optimizer, fine_rates, (epoch + step / len(batches)) / fine_epochs)
+            batch_views = augment(views[batch]) if augment else views[batch]
+            losses = cross_entropy(model(batch_views.to(device)), labels[batch])
+            total_loss += take_step(optimizer, losses, object_weights[batch])
+        accuracy = validate(model, embed_objects(model, views[held]), labels[held])
+        history.append({"loss": total_loss / len(kept), "accuracy": accuracy})
+        if checkpoint:
+            save_checkpoint(checkpoint, model, optimizer, history)
+
     model.eval()
     return history
     ### END SOLUTION
@@ -245,5 +313,7 @@ def mean_average_precision(
     ### BEGIN SOLUTION
     hits = np.asarray(gallery_labels)[ranking] == np.asarray(query_labels)[:, None]
     precision = hits.cumsum(axis=1) / np.arange(1, hits.shape[1] + 1)
-    return float(np.mean((precision * hits).sum(axis=1) / np.maximum(hits.sum(axis=1), 1)))
+    hit_counts = np.maximum(hits.sum(axis=1), 1)  # a query without a hit scores 0 / 1
+    average_precisions = (precision * hits).sum(axis=1) / hit_counts
+    return float(np.mean(average_precisions))
     ### END SOLUTION
