@@ -78,9 +78,10 @@ def select_and_test(
         The winner's ``mean_accuracy`` on the test rows, when trained on all its training rows.
     """
     ### BEGIN SOLUTION
-    best = max(
-        candidates, key=lambda n: cross_validate(classify, candidates[n][0], train_labels)[0]
-    )
+    means = {}
+    for name, (train, _) in candidates.items():
+        means[name], _ = cross_validate(classify, train, train_labels)
+    best = max(means, key=lambda name: means[name])
     train, test = candidates[best]
     return best, mean_accuracy(test_labels, classify(train, list(train_labels), test))
     ### END SOLUTION
@@ -126,7 +127,7 @@ def spatial_pyramid(
         row = np.minimum(points[:, 0] * side / image_shape[0], side - 1).astype(int)
         column = np.minimum(points[:, 1] * side / image_shape[1], side - 1).astype(int)
         bins = (row * side + column) * vocab_size + words
-        weight = 2.0 ** (max(level, 1) - levels - 1)
+        weight = 1 / 2**levels if level == 0 else 1 / 2 ** (levels - level + 1)
         parts.append(weight * np.bincount(bins, votes, side * side * vocab_size))
     return np.concatenate(parts) / max(votes.sum(), 1e-12)
     ### END SOLUTION
@@ -185,9 +186,11 @@ def gabor_filters(side: int) -> np.ndarray:
     """
     ### BEGIN SOLUTION
     u = np.fft.fftfreq(side)
+    v = u[:, None]
+    # One value for each filter, shaped (32, 1, 1) to broadcast over the rows and columns.
     f = np.repeat(0.3 / 2 ** np.arange(4), 8)[:, None, None]
     t = np.tile(np.arange(8) * np.pi / 8, 4)[:, None, None]
-    offsets = (u - f * np.cos(t)) ** 2 + (u[:, None] - f * np.sin(t)) ** 2
+    offsets = (u - f * np.cos(t)) ** 2 + (v - f * np.sin(t)) ** 2
     bank = np.exp(-offsets / (2 * (0.25 * f) ** 2))
     return bank.round(12).astype(np.float32)  # arithmetic on nearly zero floats is slow
     ### END SOLUTION
@@ -213,8 +216,8 @@ def gist(image: np.ndarray, filters: np.ndarray) -> np.ndarray:
     ### BEGIN SOLUTION
     energy = np.abs(ifft2(fft2(image - image.mean()) * filters, overwrite_x=True))
     cell = len(image) // 4
-    strips = energy.reshape(len(filters), 4, cell, -1).mean(axis=2)
-    return strips.reshape(-1, cell).mean(axis=1)
+    strips = energy.reshape(len(filters), 4, cell, -1).mean(axis=2)  # over each cell's rows
+    return strips.reshape(-1, cell).mean(axis=1)  # and then over its columns
     ### END SOLUTION
 
 

@@ -25,7 +25,8 @@ def root_sift(descriptors: np.ndarray) -> np.ndarray:
     """
     ### BEGIN SOLUTION
     values = descriptors.astype(np.float32)
-    values /= np.maximum(np.einsum("ij->i", values), 1e-6)[:, None]
+    row_sums = np.einsum("ij->i", values)
+    values /= np.maximum(row_sums, 1e-6)[:, None]
     return np.sqrt(values, out=values)
     ### END SOLUTION
 
@@ -80,9 +81,10 @@ def fisher_vector(
     (2 * K * D,) float array
     """
     ### BEGIN SOLUTION
-    s0, s1, s2 = soft_sums(points, priors, means, variances)
+    s0, s1, s2 = soft_sums(points, priors, means, variances)  # sum(q), sum(q * x), sum(q * x**2)
     first = (s1 - s0 * means) / np.sqrt(variances * priors[:, None])
-    second = ((s2 - 2 * means * s1 + s0 * means**2) / variances - s0) / np.sqrt(2 * priors[:, None])
+    squared_offsets = s2 - 2 * means * s1 + s0 * means**2  # sum(q * (x - mean)**2), multiplied out
+    second = (squared_offsets / variances - s0) / np.sqrt(2 * priors[:, None])
     vector = np.concatenate([first, second], axis=None)  # 1 / F would cancel below
     vector = np.sign(vector) * np.sqrt(np.abs(vector))
     return vector / max(np.linalg.norm(vector), 1e-12)
