@@ -8,19 +8,19 @@ from pathlib import Path
 import nbformat
 
 from autograder import reference
-from autograder.catalogue import Entry, entries, solution_files
+from autograder.assignment.full import FullAssignment, load_assignment
+from autograder.assignment.settings import Settings
+from autograder.authoring.catalogue import Entry, entries, solution_files
 from autograder.course.create import create_course
-from autograder.course.layout import ASSIGNMENT, Course
-from autograder.course.pages import write_feedback, write_report
-from autograder.course.standings import read_standings
-from autograder.report import points_text
-from autograder.settings import Settings
-from scenelab.answers import grade_id
+from autograder.course.layout import Course
+from autograder.course.scorecards import read_scorecards
+from autograder.grading.report import points_text
+from autograder.pages.feedback import write_feedback
+from autograder.pages.report import write_report
 from scenelab.datasets import default_name, describe_name, load_dataset
 from scenelab.errors import ScenelabError
 from scenelab.pipelines import PIPELINES
 from scenelab.results import ResultsPage
-from scenelab.tasks import NOTEBOOKS, QUESTIONS, TASKS
 from scenelab.workspace.files import write_files
 
 
@@ -45,19 +45,23 @@ def answer_questions(folder: Path, text: str) -> None:
     for file in folder.glob("*.ipynb"):
         notebook = nbformat.read(file, 4)
         for cell in notebook.cells:
-            if grade_id(cell) in QUESTIONS:
+            if cell.metadata.get("nbgrader", {}).get("solution"):
                 cell.source = text
         nbformat.write(notebook, file)
 
 
-def generated_class() -> dict[str, dict[str, bytes]]:
-    wrong = {entry.name: entry for entry in entries("wrong")}
+def generated_class(assignment: FullAssignment) -> dict[str, dict[str, bytes]]:
+    wrong = {entry.name: entry for entry in entries(assignment, assignment.tasks.values(), "wrong")}
     crash = "def svm_classify(*arguments):\n    import ctypes\n\n    ctypes.string_at(0)\n"
     return {
-        "complete": solution_files(),
+        "complete": solution_files(assignment),
         "untouched": {},
-        "buggy": solution_files(wrong["transposed_distances"], wrong["histogram_without_range"]),
-        "crashing": solution_files(Entry("wrong", TASKS["svm"], "segfault", append=crash)),
+        "buggy": solution_files(
+            assignment, wrong["transposed_distances"], wrong["histogram_without_range"]
+        ),
+        "crashing": solution_files(
+            assignment, Entry("wrong", assignment.tasks["svm"], "segfault", append=crash)
+        ),
     }
 
 
@@ -67,23 +71,25 @@ def run_demo(folder: Path) -> Iterator[str]:
         raise ScenelabError(f"{folder} is not empty. Name a new folder for the demo.")
     data = default_name()
     yield f"A generated class of four, on {describe_name(data)}, with the first three notebooks."
-    settings = Settings(data=data, notebooks=list(NOTEBOOKS[:3]), require_sandbox=False)
-    course = create_course(folder / "course", settings)
+    whole = load_assignment(Settings(data=data, require_sandbox=False))
+    course = create_course(
+        folder / "course", whole.with_settings(notebooks=list(whole.notebooks[:3]))
+    )
     for step in ("generate_assignment", "release_assignment"):
         yield f"nbgrader {step}"
-        nbgrader(course, step, ASSIGNMENT)
-    for name, files in generated_class().items():
+        nbgrader(course, step, course.name)
+    for name, files in generated_class(course.assignment).items():
         yield f"nbgrader fetch_assignment and submit, as {name}"
         (home := course.root.parent / "students" / name).mkdir(parents=True)
-        nbgrader(course, "fetch_assignment", ASSIGNMENT, student=home)
-        write_files(home / ASSIGNMENT, files)
+        nbgrader(course, "fetch_assignment", course.name, student=home)
+        write_files(home / course.name, files)
         if name == "complete":  # which therefore waits for a marker
-            answer_questions(home / ASSIGNMENT, "A generated answer, for the marker to read.")
-        nbgrader(course, "submit", ASSIGNMENT, student=home)
+            answer_questions(home / course.name, "A generated answer, for the marker to read.")
+        nbgrader(course, "submit", course.name, student=home)
     for step in ("collect", "autograde", "generate_feedback", "export"):
         yield f"nbgrader {step}"
-        nbgrader(course, step, *[ASSIGNMENT] * (step != "export"))
-    everything = read_standings(course)
+        nbgrader(course, step, *[course.name] * (step != "export"))
+    everything = read_scorecards(course)
     write_report(course, everything, course.root / "report.html")
     write_feedback(course, everything, course.root / "feedback_pages")
     dataset = load_dataset(data)
@@ -91,7 +97,7 @@ def run_demo(folder: Path) -> Iterator[str]:
     ResultsPage("bow-svm", dataset, predicted).save(folder / "results.html")
 
     yield "\nPoints for code (written answers wait for a marker):"
-    for s in read_standings(course, code_only=True):
+    for s in read_scorecards(course, code_only=True):
         yield f"  {s.id:<12}{points_text(s.total):>6} / {s.report.max_total if s.report else 0:g}"
     yield f"\nGrades        {course.root / 'grades.csv'}"
     yield f"Feedback      {course.root / 'feedback_pages' / 'buggy.html'} (nbgrader's: feedback/)"

@@ -1,9 +1,11 @@
-"""Where the project's own files are, in a checkout or in an installed wheel."""
+"""Where scenelab's own files are, and ways to write a file and to tell when one has changed."""
 
 import hashlib
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -11,8 +13,6 @@ import data_scripts
 import scenelab
 
 AUTOGRADER = Path(__file__).resolve().parent
-REFERENCE = AUTOGRADER / "reference"
-HIDDEN_CHECKS = AUTOGRADER / "hidden"
 STUDENT_SIDE = [Path(package.__path__[0]).resolve() for package in (scenelab, data_scripts)]
 # Holds notebooks/, run.py and the like. A wheel carries them as autograder/project/.
 PROJECT = AUTOGRADER / "project" if (AUTOGRADER / "project").is_dir() else AUTOGRADER.parent
@@ -24,6 +24,26 @@ def private_cache(part: str = "") -> Path:
     folder.mkdir(parents=True, exist_ok=True, mode=0o711)
     (folder / part).mkdir(exist_ok=True, mode=0o700)
     return folder / part
+
+
+def write_whole(file: Path, text: str) -> None:
+    """Replace a file so that an interruption leaves the old text or the new."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    partial = file.with_name(f".{file.name}.new")
+    partial.write_text(text, encoding="utf-8", errors="replace", newline="")
+    partial.replace(file)
+
+
+def read_note(file: Path) -> dict[str, Any]:
+    """A JSON table that scenelab wrote for itself. One that is missing or damaged is empty."""
+    try:
+        return dict(json.loads(file.read_bytes()))
+    except FileNotFoundError, ValueError, TypeError:
+        return {}
+
+
+def write_note(file: Path, table: Mapping[str, Any]) -> None:
+    write_whole(file, json.dumps(table, indent=1))
 
 
 def digest(*parts: object) -> str:
@@ -41,14 +61,8 @@ def content_digest(paths: Iterable[Path], root: Path) -> str:
 
 
 @cache
-def code_version() -> str:
-    """Changes with any code that a grade depends on."""
-    folders = [
-        *STUDENT_SIDE,
-        REFERENCE,
-        HIDDEN_CHECKS,
-        AUTOGRADER / "sandbox",
-        AUTOGRADER / "worker",
-    ]
-    nested = [content_digest(folder.rglob("*.py"), folder) for folder in folders]
-    return digest(content_digest(AUTOGRADER.glob("*.py"), AUTOGRADER), *nested)
+def engine_version() -> str:
+    """Changes with any of scenelab's own code that runs when a submission is graded."""
+    parts = ("assignment", "grading", "sandbox", "worker")
+    folders = [*STUDENT_SIDE, *(AUTOGRADER / part for part in parts)]
+    return digest(*(content_digest(folder.rglob("*.py"), folder) for folder in folders))

@@ -1,7 +1,7 @@
 """Grade every mutant of the reference: ``python -m autograder.mutants [TASK ...]``.
 
 It uses every core. Verdicts are kept, so a run resumes, and repeats only what has changed.
-A mutant that keeps full marks must have its reason in tests/catalogue/harmless_mutants.toml.
+A mutant that keeps full marks must have its reason in autograder/catalogue/harmless_mutants.toml.
 """
 
 import faulthandler
@@ -9,28 +9,32 @@ import multiprocessing
 import os
 import sys
 import tempfile
-import tomllib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 import click
 import pytest
 
-from autograder.catalogue import CATALOGUE, later_tasks, solution_files
-from autograder.files import HIDDEN_CHECKS, content_digest, digest, private_cache
-from autograder.jobs import Job, run_jobs
-from autograder.mutations import Mutant, mutants_of
-from autograder.settings import Settings
-from scenelab.checks.runner import PUBLIC_CHECKS, check_files, run_checks
-from scenelab.checks.student import LocalStudent
+from autograder.assignment.content import CATALOGUE, CHECKS
+from autograder.assignment.full import FullAssignment, load_assignment
+from autograder.assignment.settings import Settings
+from autograder.assignment.versions import checks_version
+from autograder.authoring.catalogue import later_tasks, solution_files
+from autograder.authoring.mutations import Mutant, mutants_of
+from autograder.files import digest, engine_version, private_cache
+from autograder.grading.jobs import Job, run_jobs
+from scenelab.assignment import Task
+from scenelab.checking.importing import PUBLIC_PACKAGE
+from scenelab.checking.runner import Suite, run_checks
+from scenelab.checking.student import LocalStudent
 from scenelab.parallel import core_count, progress_bar
-from scenelab.tasks import TASKS, Task, find_tasks
 from scenelab.workspace.files import write_files
 from scenelab.workspace.work import PACKAGE
 
-HARMLESS = CATALOGUE / "harmless_mutants.toml"
+HARMLESS = f"{CATALOGUE}/harmless_mutants.toml"
 PUBLIC, HIDDEN, SURVIVES, SPREADS = "public", "hidden", "survives", "costs another task"
 LEAST_CAUGHT, LEAST_PUBLIC = 0.98, 0.95
 
@@ -38,16 +42,25 @@ _SECONDS, _MEMORY = 45, 6 * 2**30
 _PRELOADED = ["scenelab.descriptors", "scenelab.words", "sklearn.svm", "cv2", "torch._dynamo"]
 
 
+@cache
+def _shipped() -> FullAssignment:
+    return load_assignment(Settings(data="practice", require_sandbox=False))
+
+
 def _files(mutant: Mutant) -> dict[str, bytes]:
-    return solution_files() | {f"{PACKAGE}/{mutant.task.module}.py": mutant.source.encode()}
+    return solution_files(_shipped()) | {
+        f"{PACKAGE}/{mutant.task.module}.py": mutant.source.encode()
+    }
 
 
 def _verdict_file(mutant: Mutant) -> Path:
-    tasks = [mutant.task, *later_tasks(mutant.task)]
-    shared = [file for file in PUBLIC_CHECKS.glob("*.py") if not file.name.startswith("test_")]
-    public = content_digest([*shared, *check_files(PUBLIC_CHECKS, tasks)], PUBLIC_CHECKS)
-    hidden = content_digest(check_files(HIDDEN_CHECKS, tasks), HIDDEN_CHECKS)
-    return private_cache("mutants") / digest(mutant.source, public, hidden)
+    return private_cache("mutants") / digest(mutant.source, _checks_version(mutant.task))
+
+
+@cache
+def _checks_version(task: Task) -> str:
+    tasks = [task, *later_tasks(_shipped(), task)]
+    return digest(engine_version(), *(checks_version(_shipped(), each) for each in tasks))
 
 
 class _EndAtTheFirstFailure:
@@ -67,8 +80,9 @@ def _run_public_checks(folder: Path, task: Task) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     faulthandler.dump_traceback_later(_SECONDS, exit=True)
     os.chdir(folder)
-    files = check_files(PUBLIC_CHECKS, [task])
-    run_checks(files, LocalStudent(folder), plugins=[_EndAtTheFirstFailure()], scratch=folder)
+    suite = Suite(PUBLIC_PACKAGE, _shipped().file(CHECKS))
+    student = LocalStudent(folder, _shipped())
+    run_checks([suite], [task], student, plugins=[_EndAtTheFirstFailure()], scratch=folder)
 
 
 def _fails_in_public(mutant: Mutant, task: Task) -> bool:
@@ -84,15 +98,14 @@ def _fails_in_public(mutant: Mutant, task: Task) -> bool:
 
 
 def _judge_in_public(mutant: Mutant) -> None:
-    if any(_fails_in_public(mutant, task) for task in later_tasks(mutant.task)):
+    if any(_fails_in_public(mutant, task) for task in later_tasks(_shipped(), mutant.task)):
         _verdict_file(mutant).write_text(SPREADS)
     elif _fails_in_public(mutant, mutant.task):
         _verdict_file(mutant).write_text(PUBLIC)
 
 
 def _judge_by_grading(mutants: Sequence[Mutant]) -> None:
-    settings = Settings(data="practice", require_sandbox=False)
-    jobs = ((m, Job(_files(m), settings, "mutants", task_ids=(m.task.id,))) for m in mutants)
+    jobs = ((m, Job(_files(m), _shipped(), "mutants", task_ids=(m.task.id,))) for m in mutants)
     for mutant, report in progress_bar(
         run_jobs(jobs, len(mutants)), total=len(mutants), unit="mutant"
     ):
@@ -109,10 +122,14 @@ def _unjudged(mutants: Iterable[Mutant]) -> list[Mutant]:
 def judge(mutants: Sequence[Mutant], *, public_only: bool = False) -> dict[Mutant, str]:
     cores = core_count()
     os.environ.update({f"{name}_NUM_THREADS": "1" for name in ("OPENBLAS", "MKL", "NUMBA")})
-    multiprocessing.set_forkserver_preload(["autograder.jobs", "autograder.catalogue", *_PRELOADED])
+    multiprocessing.set_forkserver_preload(
+        ["autograder.grading.jobs", "autograder.authoring.catalogue", *_PRELOADED]
+    )
     waiting = _unjudged(mutants)
     for task in {mutant.task for mutant in waiting}:
-        unchanged = Mutant(task, "", solution_files()[f"{PACKAGE}/{task.module}.py"].decode())
+        unchanged = Mutant(
+            task, "", solution_files(_shipped())[f"{PACKAGE}/{task.module}.py"].decode()
+        )
         if _fails_in_public(unchanged, task):
             raise click.ClickException(f"The reference itself fails the checks of {task.id}.")
     with ThreadPoolExecutor(cores) as pool:
@@ -125,7 +142,7 @@ def judge(mutants: Sequence[Mutant], *, public_only: bool = False) -> dict[Mutan
 
 def harmless(task: Task) -> dict[str, str]:
     """By a mutant's name, why it is still a correct solution."""
-    groups = tomllib.loads(HARMLESS.read_text(encoding="utf-8")).get(task.id, {})
+    groups = _shipped().table(HARMLESS).get(task.id, {})
     return {name: reason for reason, names in groups.items() for name in names}
 
 
@@ -133,7 +150,8 @@ def harmless(task: Task) -> dict[str, str]:
 @click.argument("tasks", nargs=-1)
 @click.option("--public-only", is_flag=True, help="Leave the hidden checks out, which is quicker.")
 def main(tasks: tuple[str, ...], public_only: bool) -> None:
-    mutants = [m for task in find_tasks(tasks) or TASKS.values() for m in mutants_of(task)]
+    chosen = _shipped().find_tasks(tasks or _shipped().tasks)
+    mutants = [mutant for task in chosen for mutant in mutants_of(_shipped(), task)]
     counts: Counter[str] = Counter()
     for mutant, verdict in judge(mutants, public_only=public_only).items():
         is_harmless = mutant.name in harmless(mutant.task)

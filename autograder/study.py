@@ -1,59 +1,49 @@
 """Help for a learner who studies alone. None of it is in a course's release."""
 
-import ast
-import re
-import shutil
 from collections import Counter
 from pathlib import Path
 
-from autograder import guides, reference
-from autograder.files import PROJECT, REFERENCE
-from autograder.stubs import SOLUTION, stub_files
-from scenelab.errors import ScenelabError
-from scenelab.tasks import find_tasks
+from autograder import reference
+from autograder.assignment import guides
+from autograder.assignment.content import NOTEBOOKS, part_of
+from autograder.assignment.full import FullAssignment, load_assignment
+from autograder.assignment.solutions import names_bound
+from autograder.release.stubs import stub_files
+from scenelab.errors import ScenelabError, unknown_name
+from scenelab.workspace.files import write_files
 from scenelab.workspace.work import PACKAGE
 
 _shown: Counter[str] = Counter()
 
 
-def hint(task_id: str, number: int | None = None) -> None:
+def hint(task_id: str, number: int | None = None, assignment: FullAssignment | None = None) -> None:
     """Show a task's next hint, or the one with this number."""
-    (task,) = find_tasks([task_id])
-    hints = guides.hints(task.id)
+    assignment = assignment or load_assignment()
+    (task,) = assignment.find_tasks([task_id])
+    if not (hints := guides.hints(assignment, task.id)):
+        raise ScenelabError(f"{task.id} has no hints.")
     _shown[task.id] = number = max(1, min(number or _shown[task.id] + 1, len(hints)))
     print(f"Hint {number} of {len(hints)} for {task.id}: {hints[number - 1]}")
     if number == len(hints):
         print("That was the last one; `solution` shows the model solution.")
 
 
-def solution(task_id: str) -> None:
-    """Show the model solution of a task, ready to paste."""
-    (task,) = find_tasks([task_id])
-    source = (REFERENCE / f"{task.module}.py").read_text(encoding="utf-8")
-    lines = source.splitlines()
-    own = [node for node in ast.parse(source).body if getattr(node, "name", "") in task.functions]
-    used = {part.id for node in own for part in ast.walk(node) if isinstance(part, ast.Name)}
-    # The imports and constants that the stubs leave out, as far as this task needs them.
-    stripped = (block[0] for block in SOLUTION.finditer(source) if not block[1])
-    needed = [
-        line
-        for line in "".join(stripped).splitlines()
-        if used & set(re.findall(r"\w+", line.rpartition("import ")[2]))
-    ]
-    parts = ["\n".join(lines[node.lineno - 1 : node.end_lineno]) for node in own]
+def solution(task_id: str, assignment: FullAssignment | None = None) -> None:
+    """Show the model solution of a task, with the imports and helpers that the stubs lack."""
+    assignment = assignment or load_assignment()
+    (task,) = assignment.find_tasks([task_id])
+    module = assignment.solution_of(task)
     print(f"# In {PACKAGE}/{task.module}.py, paste this in place of {', '.join(task.functions)}.")
-    print(
-        re.sub(
-            r".*### \w+ SOLUTION\n", "", "\n\n\n".join(filter(None, ["\n".join(needed), *parts]))
-        )
-    )
+    for node in module.used_by(task.functions, stop_at=assignment.task_of_function):
+        if module.is_solution(node.lineno) or names_bound(node).intersection(task.functions):
+            print("\n\n" * (node in module.definitions.values()) + module.without_markers(node))
 
 
 def borrow(task_id: str) -> None:
     """Use the model solution of a task in this notebook, until `give_back` or a restart."""
     from scenelab.lesson import student
 
-    (task,) = find_tasks([task_id])
+    (task,) = reference.assignment.find_tasks([task_id])
     student.borrowed |= {name: getattr(reference, name) for name in task.functions}
     print(f"This notebook now uses the model solution of {task.id}. Your own code is untouched.")
 
@@ -62,30 +52,34 @@ def give_back(task_id: str) -> None:
     """Use your own code for a task again."""
     from scenelab.lesson import student
 
-    for name in find_tasks([task_id])[0].functions:
+    for name in reference.assignment.find_tasks([task_id])[0].functions:
         student.borrowed.pop(name, None)
     print(f"This notebook now uses your own {task_id}.")
 
 
-def answer(question_id: str) -> None:
+def answer(question_id: str, assignment: FullAssignment | None = None) -> None:
     """Show the model answer to a written question, and how it is marked."""
-    model = guides.model_answer(question_id)
-    print(f"{model.answer}\n\nRubric: {model.rubric}")
+    assignment = assignment or load_assignment()
+    if question_id in assignment.declared_tasks:
+        raise ScenelabError(f"{question_id} is a task: ask for its `hint` or its `solution`.")
+    if not (model := guides.model_answer(assignment, question_id)):
+        raise ScenelabError(unknown_name("answer to", question_id, assignment.questions))
+    print(f"{model.answer}\n\nRubric: {model.rubric}" if model.rubric else model.answer)
 
 
 def lay_out_workspace(folder: Path) -> tuple[int, int]:
     """Add the notebooks and stubs that are not there yet. Returns how many were added and kept."""
     if folder.is_file():
         raise ScenelabError(f"{folder} is a file. Name a folder for the workspace.")
-    notebooks = {folder / "notebooks" / f.name: f for f in (PROJECT / "notebooks").glob("*.ipynb")}
-    stubs = {folder / PACKAGE / name: text for name, text in stub_files().items()}
-    added = 0
-    for target, source in (notebooks | stubs).items():
-        if not (target.exists() or target.is_symlink()):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if isinstance(source, Path):
-                shutil.copyfile(source, target)
-            else:
-                target.write_text(source, encoding="utf-8", newline="\n")
-            added += 1
-    return added, len(notebooks) + len(stubs) - added
+    assignment = load_assignment()
+    notebooks = part_of(assignment.content, NOTEBOOKS)
+    files = {f"{NOTEBOOKS}/{name}": data for name, data in notebooks.items()} | stub_files(
+        assignment
+    )
+    missing = {
+        path: data
+        for path, data in files.items()
+        if not (folder / path).exists(follow_symlinks=False)
+    }
+    write_files(folder, missing)
+    return len(missing), len(files) - len(missing)

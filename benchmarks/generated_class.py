@@ -6,10 +6,10 @@ import random
 import zipfile
 from pathlib import Path
 
-from autograder.catalogue import entries, solution_files
+from autograder.authoring.catalogue import entries, solution_files
 from autograder.course.layout import Course
-from autograder.stubs import stub_files
-from scenelab.answers import PLACEHOLDER
+from autograder.release.stubs import stub_files
+from scenelab.workspace.answers import PLACEHOLDER
 from scenelab.workspace.work import PACKAGE
 
 FIRST_ID = 5000
@@ -28,10 +28,9 @@ def write_class(course: Course, folder: Path, count: int) -> tuple[Path, Path]:
 
     Each module is the reference's (30%), valid (25%), wrong (35%) or untouched (10%).
     """
-    rng, tasks = random.Random(0), course.settings.tasks
-    catalogues = {
-        kind: [e for e in entries(kind) if e.task in tasks] for kind in ("valid", "wrong")
-    }
+    rng, assignment = random.Random(0), course.assignment
+    tasks = assignment.tasks.values()
+    catalogues = {kind: entries(assignment, tasks, kind) for kind in ("valid", "wrong")}
     notebooks = {f.name: f.read_bytes() for f in course.folder("release").glob("*.ipynb")}
     download, gradebook = folder / "submissions.zip", folder / "gradebook.csv"
     with zipfile.ZipFile(download, "w") as archive:
@@ -46,8 +45,9 @@ def write_class(course: Course, folder: Path, count: int) -> tuple[Path, Path]:
                         rng.choice([e for e in catalogues[kind] if e.task.module == module])
                     )
                 elif kind == "untouched":
-                    untouched[f"{PACKAGE}/{module}.py"] = stub_files()[f"{module}.py"].encode()
-            files = solution_files(*changes) | untouched
+                    path = f"{PACKAGE}/{module}.py"
+                    untouched[path] = stub_files(assignment)[path]
+            files = solution_files(assignment, *changes) | untouched
             files[f"{PACKAGE}/notes.py"] = f"# generated submission {number}\n".encode()
             answer = f"Generated answer {number}.".encode()
             files |= {

@@ -11,27 +11,26 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.catalogue import solution_files
+from autograder.assignment.full import load_assignment
+from autograder.authoring.catalogue import solution_files
 from autograder.course.batch import ClassRun
 from autograder.course.create import create_course
-from autograder.course.layout import ASSIGNMENT, Course
-from autograder.course.submissions import Submission
+from autograder.course.layout import Course
 from autograder.demo import nbgrader
-from autograder.report import uniform_report
-from autograder.settings import Settings
-from autograder.stubs import stub_files, write_stubs
+from autograder.grading.report import uniform_report
+from autograder.release.stubs import stub_files
 from benchmarks.generated_class import write_class
 from benchmarks.measure import classic_baseline, python, row, scenelab
 from scenelab.parallel import core_count
-from scenelab.tasks import NOTEBOOKS, TASKS
 from scenelab.workspace.files import write_files
-from scenelab.workspace.work import PACKAGE
 
+SHIPPED = load_assignment()
+ASSIGNMENT, NOTEBOOKS = SHIPPED.name, SHIPPED.notebooks
 CLASSIC = NOTEBOOKS[:3]
 
 
 def _course(folder: Path, data: str, notebooks: tuple[str, ...]) -> Course:
-    course = create_course(folder, Settings(data=data, notebooks=list(notebooks)))
+    course = create_course(folder, SHIPPED.with_settings(data=data, notebooks=list(notebooks)))
     nbgrader(course, "generate_assignment", ASSIGNMENT)
     return course
 
@@ -47,7 +46,7 @@ def _through_canvas(course: Course, count: int, *, grade: bool = True) -> None:
     costs["export"] = scenelab("course", "export", sheet, "--code-only", cwd=course.root)
     with sheet.with_name("gradebook-filled.csv").open() as file:
         filled = Counter(bool(line[-1]) for line in list(csv.reader(file))[2:])
-    what = f"{count:,} students, {len(course.settings.tasks)} tasks, `{course.settings.data}`"
+    what = f"{count:,} students, {len(course.assignment.tasks)} tasks, `{course.assignment.data}`"
     row(
         what,
         *(f"{step} {cost}" for step, cost in costs.items()),
@@ -58,11 +57,13 @@ def _through_canvas(course: Course, count: int, *, grade: bool = True) -> None:
 
 
 def _record_without_grading(course: Course) -> None:
-    report = uniform_report(course.settings, course.settings.tasks, "not_started", "Not run.")
+    report = uniform_report(
+        course.assignment, course.assignment.tasks.values(), "not_started", "Not run."
+    )
     with course.gradebook() as gradebook:
         run = ClassRun(course, gradebook)
         for student in course.students():
-            run.save(student, Submission(course.folder("submitted", student)), report)
+            run.save(student, course.submission(student), report)
 
 
 def classes(folder: Path) -> None:
@@ -82,9 +83,9 @@ def _against_stock(folder: Path, notebooks: tuple[str, ...], count: int) -> None
         shutil.copytree(
             course.folder("release"), target := course.folder("submitted", f"s{number}")
         )
-        write_files(target, solution_files())
+        write_files(target, solution_files(SHIPPED))
     stock = shutil.copytree(course.root, folder / "stock")
-    own_files = [f"{PACKAGE}/{name}" for name in stub_files()]
+    own_files = list(stub_files(course.assignment))
     (stock / "nbgrader_config.py").write_text(
         f"c.CourseDirectory.root = {str(stock)!r}\n"
         f"c.CourseDirectory.course_id = 'ours'\nc.Execute.timeout = None\n"
@@ -102,7 +103,7 @@ def _against_stock(folder: Path, notebooks: tuple[str, ...], count: int) -> None
     )
     row(
         f"{count} x the reference, {len(notebooks)} notebooks",
-        f"ours {ours} (the first time, with drawing the hidden data, {first.seconds:.0f} s)",
+        f"ours {ours} (the first time, with making the hidden data, {first.seconds:.0f} s)",
         f"stock nbgrader {theirs}, {errors} notebooks with errors",
         f"{theirs.seconds / ours.seconds:.1f}x",
     )
@@ -123,11 +124,14 @@ def stock_whole(folder: Path) -> None:
 
 
 def one_submission(folder: Path) -> None:
-    baseline, required = classic_baseline(), [task.id for task in TASKS.values() if not task.bonus]
-    write_files(folder / "the reference", solution_files())
-    write_stubs(folder / "untouched stubs" / PACKAGE)
+    baseline, required = (
+        classic_baseline(),
+        [task.id for task in SHIPPED.tasks.values() if not task.bonus],
+    )
+    write_files(folder / "the reference", solution_files(SHIPPED))
+    write_files(folder / "untouched stubs", stub_files(SHIPPED))
     for submission in sorted(folder.iterdir()):
-        for _ in range(2):  # the first run draws the hidden data
+        for _ in range(2):  # the first run makes the hidden data
             cost = scenelab("grade", submission, "--data", "scenes", "--task", *required)
         share = f"{cost.cpu_seconds / baseline.cpu_seconds:.2f}x the classic baseline's"
         row(f"Required tasks of {submission.name}", cost, f"{cost.cpu_seconds:.1f} CPU s, {share}")

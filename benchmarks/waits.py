@@ -8,10 +8,10 @@ from unittest import mock
 
 from PIL import Image
 
-from autograder.catalogue import solution_files
+from autograder.assignment.full import load_assignment
+from autograder.authoring.catalogue import solution_files
 from benchmarks.measure import python, row, scenelab
 from scenelab.datasets import load_dataset
-from scenelab.tasks import TASKS
 from scenelab.workspace.files import write_files
 
 _CELL = """
@@ -22,13 +22,13 @@ print(round(timeit.repeat(lambda: check(sys.argv[1]), number=1, repeat=2)[1], 2)
 
 
 def commands(folder: Path) -> None:
-    write_files(folder, solution_files())
+    write_files(folder, solution_files(assignment := load_assignment()))
     row("`scenelab --help`", scenelab("--help"))
     row("`import scenelab.lesson`", python("-c", "import scenelab.lesson"))
     with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / ".numba")):
         for when in ("first", "later"):
             row(f"Loading every Numba kernel, {when}", python("-m", "scenelab.warm_up"))
-    for task in TASKS:
+    for task in assignment.tasks:
         command, cell = scenelab("check", task, cwd=folder), python("-c", _CELL, task, cwd=folder)
         row(f"`scenelab check {task}`", command, f"again in a notebook {cell.output.split()[-1]} s")
     scenes = Path(load_dataset("scenes").train_paths[0]).parents[2]

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from data_scripts.store import data_folder
-from scenelab.checks.faults import describe, fault_from
-from scenelab.checks.summary import PublicResults, next_step
+from scenelab.assignment import Task
+from scenelab.checking.faults import describe, fault_from
+from scenelab.checking.summary import PublicResults, next_step
 from scenelab.datasets import SCENE_SETS, Dataset, default_name, load_dataset
 from scenelab.datasets import load_objects as _load_objects
 from scenelab.errors import DataError, ScenelabError
-from scenelab.tasks import TASK_OF_FUNCTION, Task, find_tasks
 from scenelab.workspace.folder import Workspace
 from scenelab.workspace.loading import StudentCode, code_digest
 
@@ -33,7 +33,7 @@ def _stop_quietly(function: Callable[..., Any]) -> Callable[..., Any]:
         except DataError as error:
             raise Stop(str(error)) from None
         except NotImplementedError:
-            if task := TASK_OF_FUNCTION.get(function.__name__):
+            if task := Workspace.find().assignment.task_of_function.get(function.__name__):
                 raise Stop(next_step(task, "write")) from None
             raise
 
@@ -47,12 +47,13 @@ class _Student:
         self.borrowed: dict[str, Callable[..., Any]] = {}
 
     def __dir__(self) -> list[str]:
-        return list(TASK_OF_FUNCTION)
+        return list(Workspace.find().assignment.task_of_function)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        code = StudentCode(Workspace.find().folder)
+        workspace = Workspace.find()
+        code = StudentCode(workspace.folder, workspace.assignment)
         try:
             return _stop_quietly(self.borrowed.get(name) or getattr(code, name))
         except SyntaxError as error:
@@ -64,8 +65,9 @@ student = _Student()
 
 def check(task_id: str, *, debug: bool = False) -> None:
     """Run a task's public checks. With `debug`, show the whole traceback of an error."""
-    (task,) = find_tasks([task_id])
-    results = PublicResults(Workspace.find().folder, [task])
+    workspace = Workspace.find()
+    (task,) = workspace.assignment.find_tasks([task_id])
+    results = PublicResults(workspace, [task])
     print(results.details())
     if debug and results.first_error:
         print("".join(traceback.format_exception(results.first_error)))
@@ -87,9 +89,10 @@ def _is_validating() -> bool:
 def progress() -> None:
     """Show how far every task has come."""
     workspace = Workspace.find()
-    results = PublicResults(workspace.folder, workspace.tasks)
+    tasks = list(workspace.assignment.tasks.values())
+    results = PublicResults(workspace, tasks)
     print(f"{results.table()}\n\n{results.next_step()}")
-    for task in workspace.tasks:
+    for task in tasks:
         if task.functions[0] in student.borrowed:
             _remind_of_loan(task)
 
@@ -109,7 +112,7 @@ def _announce(data: Dataset) -> Dataset:
 def load_scenes(name: str | None = None) -> Dataset:
     """The course's images; without a course, the real scenes if installed, else `practice`."""
     workspace = Workspace.find()
-    chosen = name or workspace.data
+    chosen = name or workspace.assignment.data
     name = chosen or default_name()
     if not chosen and name == "practice":
         print("The real scenes are not installed (`scenelab data scenes`), so this run uses:")
@@ -120,7 +123,7 @@ def load_scenes(name: str | None = None) -> Dataset:
         )
     except DataError as error:
         where = f" Your course's own images go in {workspace.folder}." * (
-            in_data_folder and name == workspace.data
+            in_data_folder and name == workspace.assignment.data
         )
         raise Stop(f'{error}{where} Until then, load_scenes("practice") works.') from None
 
@@ -134,7 +137,9 @@ def load_objects(name: str = "plugs") -> Dataset:
 def checkpoint_file(data: Dataset, *settings: object) -> str:
     """A place for a checkpoint, which moves whenever your code, the data or `settings` change."""
     stamps = [(path, Path(path).stat().st_mtime_ns) for path in data.train_paths]
-    key = repr((code_digest(Workspace.find().folder), sorted(student.borrowed), stamps, settings))
+    workspace = Workspace.find()
+    code = code_digest(workspace.folder, workspace.assignment)
+    key = repr((code, sorted(student.borrowed), stamps, settings))
     file = data_folder() / "checkpoints" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.pt"
     file.parent.mkdir(parents=True, exist_ok=True)
     for old in sorted(file.parent.iterdir(), key=lambda path: path.stat().st_mtime)[:-3]:

@@ -4,13 +4,15 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from autograder.catalogue import solution_files
 from autograder.sandbox.bubblewrap import sandbox_problem
 from data_scripts import scenes as scene_files
 from data_scripts.store import data_folder
 from scenelab.datasets import load_dataset
 from scenelab.workspace.files import write_files
 from tests.helpers import need
+from tests.shipped import solution_files
+
+collect_ignore = ["fixtures"]  # whose checks are not tests of this project
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")

@@ -9,21 +9,23 @@ import time
 import zipfile
 from contextlib import chdir
 from importlib.util import find_spec
+from pathlib import Path
 
 import nbformat
 import pytest
 from click.testing import CliRunner
+from nbformat import v4
 
-from autograder.catalogue import Entry, entries, solution_files
+from autograder.authoring.catalogue import Entry
 from autograder.course.create import create_course
-from autograder.course.layout import ASSIGNMENT, SEED_FILE
+from autograder.course.layout import SEED_FILE
 from autograder.demo import nbgrader
-from autograder.settings import Settings
-from scenelab.answers import grade_id
 from scenelab.cli import main
-from scenelab.tasks import NOTEBOOKS, TASKS
+from scenelab.workspace.answers import grade_id
 from scenelab.workspace.files import write_files
+from tests.shipped import ASSIGNMENT, NOTEBOOKS, TASKS, entries, shipped, solution_files
 
+WORD_COUNTS = Path(__file__).parent / "fixtures" / "word_counts"  # an assignment without images
 SEED = "the-secret-seed-of-the-tests"
 NOTEBOOK = "01_tiny_images"
 QUESTIONS = FIRST, SECOND = "q_tiny_invariance", "q_choosing_k"
@@ -82,6 +84,22 @@ def tarred(files):
     return content.getvalue()
 
 
+def answer_cell(name, points, text):
+    """As JupyterLab's nbgrader toolbar makes a manually graded answer."""
+    facts = {"grade_id": name, "points": points, "grade": True, "solution": True, "locked": False}
+    return v4.new_markdown_cell(text, metadata={"nbgrader": facts | {"schema_version": 3}})
+
+
+def add_cells(file, *cells):
+    notebook = nbformat.read(file, 4)
+    notebook.cells += cells
+    nbformat.write(notebook, file)
+
+
+def append_to(file, text):
+    file.write_text(file.read_text() + text)
+
+
 def read_csv(file, key):
     with file.open(encoding="utf-8-sig", newline="") as text:
         return {row[key]: row for row in csv.DictReader(text)}
@@ -89,7 +107,7 @@ def read_csv(file, key):
 
 def new_course(folder, notebooks=NOTEBOOKS[1:2], data="practice", **settings):
     """A course whose assignment has been generated. By default it has 11 + 4 points."""
-    course = create_course(folder, Settings(data=data, notebooks=list(notebooks), **settings))
+    course = create_course(folder, shipped(data=data, notebooks=list(notebooks), **settings))
     (course.root / SEED_FILE).write_text(SEED)
     nbgrader(course, "generate_assignment", ASSIGNMENT)
     return course
@@ -118,7 +136,7 @@ def collected(course, files, status=0):
 
 def exported(course, *words):
     run(course, "export", *words)
-    return read_csv(course.root / "grades.csv", "student_id")
+    return read_csv(course.own_path("grades.csv"), "student_id")
 
 
 def totals(course, *words):
@@ -137,11 +155,11 @@ def notebook_with(course, answers=(), added=()):
     return {f"{NOTEBOOK}.ipynb": nbformat.writes(notebook).encode()}
 
 
-def mark(course, student, **scores):
+def mark(course, student, notebook=NOTEBOOK, **scores):
     """As Formgrader stores a mark. None is its Resolve button."""
     with course.gradebook() as gradebook:
         for name, score in scores.items():
-            grade = gradebook.find_grade(name, NOTEBOOK, ASSIGNMENT, student)
+            grade = gradebook.find_grade(name, notebook, course.name, student)
             grade.manual_score = grade.manual_score if score is None else score
             grade.needs_manual_grade = False
         gradebook.db.commit()

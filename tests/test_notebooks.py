@@ -4,10 +4,10 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
 from autograder.files import PROJECT
-from autograder.stubs import write_stubs
 from scenelab.errors import ScenelabError
-from scenelab.tasks import NOTEBOOKS, tasks_in
+from scenelab.workspace.files import write_files
 from tests.helpers import need, need_library
+from tests.shipped import NOTEBOOKS, STUBS, tasks_in
 
 
 def execute(name, folder):
@@ -47,7 +47,7 @@ def test_runs_against_the_reference(name, solved):
 
 
 def test_run_all_on_the_stubs_names_the_next_task_in_one_line(tmp_path):
-    write_stubs(tmp_path / "student_code")
+    write_files(tmp_path, STUBS)
     with pytest.raises(CellExecutionError) as stopped:
         execute("01_tiny_images", tmp_path)
     assert "Next: write get_tiny_images in student_code/tiny_images.py" in str(stopped.value)

@@ -1,18 +1,20 @@
 """The files that describe the project agree with one another."""
 
+import re
 import tomllib
 from importlib.util import find_spec
 
 import nbformat
 import pytest
 
-from autograder import guides, reference
-from autograder.catalogue import entries
-from autograder.files import HIDDEN_CHECKS, PROJECT, REFERENCE
-from autograder.settings import Settings
-from scenelab.answers import grade_id
-from scenelab.checks.runner import PUBLIC_CHECKS, check_files
-from scenelab.tasks import NOTEBOOKS, QUESTIONS, TASK_OF_FUNCTION, TASKS
+from autograder.assignment import guides
+from autograder.authoring import catalogue, parts
+from autograder.authoring.leaks import leaks
+from autograder.files import PROJECT
+from scenelab.assignment import shipped_assignment
+from scenelab.workspace.answers import grade_id
+from tests.helpers import SEED
+from tests.shipped import NOTEBOOKS, SHIPPED, TASKS, shipped
 
 PYPROJECT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
 
@@ -33,28 +35,39 @@ def test_every_package_is_installed_but_student_code():
 
 
 def test_required_work_is_worth_100_points():
-    assert Settings().required_points == 100
+    assert sum(item.points for item in SHIPPED.items.values() if not item.bonus) == 100
 
 
-def test_no_function_shares_a_name_with_a_module():
-    assert not set(TASK_OF_FUNCTION) & {file.stem for file in REFERENCE.glob("*.py")}
+def test_the_shipped_assignment_has_all_its_parts_and_leaks_nothing():
+    problems = [*parts.missing_essentials(SHIPPED), *parts.missing_evidence(SHIPPED)]
+    assert [*problems, *leaks(SHIPPED, SEED, {})] == []
+    assert shipped_assignment().items.keys() == SHIPPED.items.keys()
 
 
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 def test_task_comes_with_its_evidence(task):
-    assert all(f.is_file() for d in (PUBLIC_CHECKS, HIDDEN_CHECKS) for f in check_files(d, [task]))
-    wrong, valid = ([e for e in entries(kind) if e.task == task] for kind in ("wrong", "valid"))
+    wrong, valid = (catalogue.entries(SHIPPED, [task], kind) for kind in ("wrong", "valid"))
     assert len(wrong) >= 3 and len(valid) >= 4 - (not find_spec("cyvlfeat"))
     assert all(entry.says for entry in wrong)
-    source = (REFERENCE / f"{task.module}.py").read_text()
     for entry in wrong + valid:
-        compile(entry.apply(source), entry.name, "exec")
-    assert len(guides.hints(task.id)) >= 2
+        compile(entry.apply(SHIPPED.solution_of(task).text), entry.name, "exec")
+    assert len(guides.hints(SHIPPED, task.id)) >= 2
     assert set(task.builds_on) <= set(list(TASKS)[: list(TASKS).index(task.id)])
-    for data in ("scenes", "practice"):
-        assert bool(Settings(data=data).pass_mark(task)) == bool(task.accuracy_share)
-    if not task.needs_torch:
-        assert all(getattr(reference, name).__doc__ for name in task.functions)
+    assert bool(shipped(data="practice").pass_mark(task)) == bool(task.accuracy_share)
+
+
+def test_the_engine_names_no_task_question_or_notebook():
+    ours = [*SHIPPED.items, *SHIPPED.task_of_function, *NOTEBOOKS]
+    name = re.compile(rf"\b({'|'.join(ours)})\b")
+    folders = [f"scenelab/{part}" for part in ("checking", "cli", "hand_in", "workspace")]
+    folders += [f"autograder/{part.name}" for part in (PROJECT / "autograder").glob("[a-z]*/")]
+    engine = [PROJECT / "scenelab/assignment.py", PROJECT / "scenelab/lesson.py"]
+    for folder in set(folders) - {f"autograder/{part}" for part in ("reference", "hidden")}:
+        engine += (PROJECT / folder).rglob("*.py")
+    namesakes = re.compile(r"sklearn\.svm|weighted_accuracy")  # a library, and a data set's method
+    texts = {file: namesakes.sub("", file.read_text()) for file in engine}
+    assert len(engine) > 80 and name.search("find('svm')")
+    assert {file: found[0] for file, text in texts.items() if (found := name.search(text))} == {}
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
@@ -65,6 +78,6 @@ def test_notebook_is_a_clean_lesson_with_its_grade_cells(name):
     assert "**Aims.**" in cells[0].source and "**Run time.**" in cells[0].source
     assert cells[-1].source.startswith("## References")
     assert not any(cell.get("outputs") for cell in cells)
-    wanted = [item.id for item in (TASKS | QUESTIONS).values() if item.notebook == name]
+    wanted = [item.id for item in SHIPPED.items.values() if item.notebook == name]
     assert sorted(filter(None, map(grade_id, cells))) == sorted(wanted)
-    assert all(guides.model_answer(id_).rubric for id_ in wanted if id_ in QUESTIONS)
+    assert all(guides.model_answer(SHIPPED, id_).rubric for id_ in wanted if id_ not in TASKS)

@@ -1,1 +1,1 @@
-"""A course: its folder and records, and the rules that turn them into grades."""
+"""A course's records and rules: who handed in what, and which total they have."""

@@ -7,20 +7,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from nbgrader.api import Student
-
-from autograder.course.format_1 import upgrade_records
+from autograder.assignment.full import FullAssignment
 from autograder.course.lateness import stated_time
 from autograder.course.layout import Course
 from autograder.course.records import DamagedRecord, Origin
 from autograder.course.roster import removal_notice, removed_among
-from autograder.course.submissions import Submission
 from autograder.files import digest
-from autograder.lms.archives import MAX_MB, Refused, opened, refusing_damage
-from autograder.lms.placing import place
 from autograder.lms.uploads import ANONYMOUS, Upload, by_student
-from autograder.nbgrader.gradebook import enrolled
-from autograder.nbgrader.scheme import assignment_id
+from autograder.nbgrader.gradebook import assignment_id, enrol, enrolled
+from autograder.submissions.archives import MAX_MB, Refused, opened, refusing_damage
+from autograder.submissions.locating import locate_work
 from scenelab.errors import ScenelabError
 from scenelab.parallel import progress_bar
 from scenelab.workspace.files import contents, write_files
@@ -37,14 +33,13 @@ _ABOUT_ANONYMOUS = (
 def collect(course: Course, source: Path) -> Iterator[str]:
     """Collect everyone's work, and yield a line for each thing that the instructor should know."""
     with course.lock(), course.gradebook() as gradebook, opened(source) as files:
-        upgrade_records(course, gradebook)
         uploads, strays = by_student(files, _upload_names(course))
         if not uploads:
             raise ScenelabError(f"{source} holds no Canvas or Moodle files, and no students' zips.")
         removed = removed_among(course, gradebook, uploads)
         wanted = {student: upload for student, upload in uploads.items() if student not in removed}
         _enrol(gradebook, wanted)
-        assignment, collected = assignment_id(gradebook), 0
+        assignment, collected = assignment_id(gradebook, course.name), 0
         for student, upload in progress_bar(wanted.items(), unit="student"):
             one = _OneUpload(course, student, upload, assignment)
             try:
@@ -63,20 +58,21 @@ def collect(course: Course, source: Path) -> Iterator[str]:
     yield from (f"No student could be told for {path}" for path in strays)
     if any(student.startswith(ANONYMOUS) for student in uploads):
         yield _ABOUT_ANONYMOUS
-    yield f"Collected {collected} of {len(uploads)}; uploads are kept in collected/."
+    kept_in = course.own_path("collected").name
+    yield f"Collected {collected} of {len(uploads)}; uploads are kept in {kept_in}/."
 
 
 def _upload_names(course: Course) -> dict[str, str]:
-    files = course.root.glob("collected/*/origin.json")
+    """Of every assignment, so that a student has one id in the whole course."""
+    files = sorted(course.root.glob("collected*/*/origin.json"))
     origins = {file.parent.name: Origin.read_if_whole(file) for file in files}
     return {student: origin.name for student, origin in origins.items() if origin and origin.name}
 
 
 def _enrol(gradebook: Any, uploads: dict[str, Upload]) -> None:
-    for student in uploads.keys() - enrolled(gradebook).keys():
-        name = re.sub(r"[<>&\"]", " ", uploads[student].name)[:128]  # Formgrader does not escape it
-        gradebook.db.add(Student(id=student, last_name=name))
-    gradebook.db.commit()
+    new = uploads.keys() - enrolled(gradebook).keys()
+    # Formgrader does not escape a name.
+    enrol(gradebook, {id_: re.sub(r"[<>&\"]", " ", uploads[id_].name)[:128] for id_ in new})
 
 
 class _OneUpload:
@@ -125,7 +121,7 @@ class _OneUpload:
 
     def _refuse(self, problem: str) -> None:
         """The problem stands until someone changes the submitted folder."""
-        old, origin, now = self._old, self._origin, Submission(self._target).files_key
+        old, origin, now = self._old, self._origin, self._course.submission(self._student).files_key
         origin.problem, origin.submission = problem, now
         self._carry_over_time()
         if old and self._is_repeat and old.submission not in (None, now):
@@ -136,7 +132,7 @@ class _OneUpload:
             self.news.append(f"To repair it, put the student's files in {self._target}")
 
     def _replace_submission(self, time_notes: list[str]) -> None:
-        files, notes = _unpacked(self._upload)
+        files, notes = _unpacked(self._upload, self._course.assignment)
         history, target = self._file.parent, self._target
         shutil.rmtree(new := history / "unpacking", ignore_errors=True)
         write_files(new, files)
@@ -175,9 +171,9 @@ def _parts(upload: Upload) -> dict[str, bytes]:
         }
 
 
-def _unpacked(upload: Upload) -> tuple[dict[str, bytes], list[str]]:
-    placed = place(upload.files, upload.lms_order)
-    work, notes = placed.work, upload.notes + placed.notes
+def _unpacked(upload: Upload, assignment: FullAssignment) -> tuple[dict[str, bytes], list[str]]:
+    located = locate_work(upload.files, assignment, upload.lms_order)
+    work, notes = located.work, upload.notes + located.notes
     if not (work.has_code or work.notebooks):
         names = ", ".join(file.name for file in work.files.values() if not file.is_folder)
         raise Refused(f"it holds no {PACKAGE}" + (f", only {names[:200]}" if names else ""))

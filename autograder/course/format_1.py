@@ -1,20 +1,17 @@
-"""Bring the records of scenelab 0.1.0 up to date, without grading anything again."""
+"""Turn the records of scenelab 0.1 into those of 0.2, without grading anything again."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from autograder.course import holds
 from autograder.course.layout import Course
-from autograder.course.records import Basis, Item, Origin, Result
-from autograder.course.submissions import Submission
+from autograder.course.records import Basis, Item, Origin
 from autograder.files import content_digest, digest
-from autograder.nbgrader.gradebook import enrolled, read_entries
-from autograder.nbgrader.scheme import assignment_id
-from autograder.report import Report
-from autograder.stubs import stub_files
+from autograder.grading.report import Report
+from autograder.nbgrader.gradebook import Entry, assignment_id, enrolled
 from scenelab.workspace.folder import holds_code
 from scenelab.workspace.work import PACKAGE
 
@@ -23,35 +20,27 @@ _NOT_CODE = {
     *("sitecustomize.py", "usercustomize.py", "nbgrader_config.py"),
     *("__pycache__", "__MACOSX", "site-packages"),
 }
-_DAMAGE = (OSError, ValueError, KeyError, TypeError)  # reported later, by whatever needs the file
+DAMAGE = (OSError, ValueError, KeyError, TypeError)  # reported later, by whatever needs the file
 
 
-def upgrade_records(course: Course, gradebook: Any) -> None:
-    """Call this before reading a record, and before changing a submitted folder or any points."""
-    results = [file for file in course.result_file("*").parent.glob("*.json") if _is_old(file)]
-    origins = [file for file in course.root.glob("collected/*/origin.json") if _is_old(file)]
-    if not (results or origins):
-        return
-    people, assignment = enrolled(gradebook), assignment_id(gradebook)
-    entries = read_entries(gradebook, assignment)
-    for file in results:
-        with suppress(*_DAMAGE):
-            entry, folder = entries.get(file.stem), course.folder("submitted", file.stem)
-            old = json.loads(file.read_bytes()) | {"assignment": assignment if entry else ""}
-            _result(old, folder, entry.grades if entry else {}).write(file)
-    for file in origins:
-        with suppress(*_DAMAGE):
+def upgrade_origins(course: Course, gradebook: Any) -> None:
+    people, assignment = enrolled(gradebook), assignment_id(gradebook, course.name)
+    origins = {}
+    for file in filter(_is_old, course.root.glob("collected/*/origin.json")):
+        with suppress(*DAMAGE):
             student, old = file.parent.name, json.loads(file.read_bytes())
             first_name, last_name, _ = people.get(student, ("", "", ""))
-            folder = course.folder("submitted", student)
-            is_unrepaired = old["problem"] and old["submission"] == _old_key(folder)
+            submission = course.submission(student)
+            is_unrepaired = old["problem"] and old["submission"] == _old_key(course, student)
             new = {
                 "format": 2,
                 "assignment": assignment if student in people else "",
                 "name": "" if first_name else last_name,  # else a roster has replaced it
-                "submission": Submission(folder).files_key if is_unrepaired else "repaired",
+                "submission": submission.files_key if is_unrepaired else "repaired",
             }
-            Origin.model_validate(old | new).write(file)
+            origins[file] = Origin.model_validate(old | new)
+    for file, origin in origins.items():
+        origin.write(file)
 
 
 def _is_old(file: Path) -> bool:
@@ -60,13 +49,15 @@ def _is_old(file: Path) -> bool:
     return False
 
 
-def _result(old: dict[str, Any], folder: Path, grades: holds.Grades) -> Result:
-    submission, report = Submission(folder), Report.model_validate(old["report"])
-    is_current = old["submission"] == _old_key(folder) != ""
+def result_in_format_2(
+    course: Course, gradebook: Any, student: str, old: dict[str, Any], entries: Mapping[str, Entry]
+) -> dict[str, Any]:
+    grades = entries[student].grades if student in entries else {}
+    points = {name: grade.max_score for name, grade in grades.items()}
+    submission, report = course.submission(student), Report.model_validate(old["report"])
+    is_current = old["submission"] == _old_key(course, student) != ""
     items = {}
-    for name, basis in submission.bases(
-        {n: grade.max_score for n, grade in grades.items()}
-    ).items():
+    for name, basis in holds.bases_of(course, submission, points).items():
         if task := report.tasks.get(name):
             score, is_same = task.points, is_current
         else:
@@ -79,27 +70,25 @@ def _result(old: dict[str, Any], folder: Path, grades: holds.Grades) -> Result:
             needs_a_look=score is None or (task is not None and task.status == "flagged"),
         )
     rewritten = [name for name in old["rewritten"] if name in grades]
-    return Result(
-        assignment=old["assignment"],
-        finished=bool(old["grading"]),
-        grading=old["grading"],
-        settings=old["settings"],
-        files=submission.files_key if is_current else "gone",
-        meaning=submission.meaning_key if is_current else "gone",
-        items=items,
-        held={
-            name: holds.hold_of(grades[name], Basis(work="gone", points=0)) for name in rewritten
-        },
-        report=report,
-    )
+    gone = Basis(work="gone", points=0)
+    return old | {
+        "format": 2,
+        "assignment": assignment_id(gradebook, course.name) if student in entries else "",
+        "finished": bool(old["grading"]),
+        "files": submission.files_key if is_current else "gone",
+        "meaning": submission.meaning_key if is_current else "gone",
+        "items": items,
+        "held": {name: holds.hold_of(grades[name], gone) for name in rewritten},
+    }
 
 
-def _old_key(folder: Path) -> str:
+def _old_key(course: Course, student: str) -> str:
     """What format 1 stored to tell whether a submission had changed."""
+    folder = course.folder("submitted", student)
     if not folder.is_dir():
         return ""
     code = {file.relative_to(folder).as_posix(): file.read_bytes() for file in _old_code(folder)}
-    if set(code) & set(stub_files()) and not holds_code(folder):
+    if set(code) & course.assignment.module_files and not holds_code(folder):
         code |= {f"{PACKAGE}/{name}": content for name, content in code.items()}
     notebooks = [*folder.glob("*.ipynb"), *folder.glob("[!.]*/*.ipynb")]
     plain = [f for f in notebooks if f.is_file() and not (f.is_symlink() or f.parent.is_symlink())]

@@ -7,20 +7,34 @@ person changes its mark or presses Resolve.
 from collections.abc import Mapping
 from typing import Any
 
-from autograder.course.layout import ASSIGNMENT, Course
+from autograder.course.layout import Course
 from autograder.course.records import Basis, Hold, Result
+from autograder.course.scheme import read_scheme
 from autograder.nbgrader.gradebook import read_entries
-from autograder.nbgrader.scheme import read_scheme
-from scenelab.tasks import TASKS
+from autograder.submissions.submission import Submission
 
 Grades = Mapping[str, Any]
 UNKNOWN = Basis(work="", points=0)
 
 
+def bases_of(
+    course: Course, submission: Submission, points: Mapping[str, float]
+) -> dict[str, Basis]:
+    """What a person's mark on each task and question would be a mark of."""
+
+    def work(name: str) -> str:
+        is_task = name in course.assignment.declared_tasks
+        return submission.marked_code_key if is_task else submission.writings.answer_key(name)
+
+    return {name: Basis(work=work(name), points=most) for name, most in points.items()}
+
+
 def has_foreign_marks(result: Result, grades: Grades) -> bool:
     """Whether something else, such as stock nbgrader, has autograded since."""
-    scores = {name: grade.auto_score for name, grade in grades.items()}
-    return scores != {name: item.auto_score for name, item in result.items.items()}
+    return any(
+        name not in grades or grades[name].auto_score != item.auto_score
+        for name, item in result.items.items()
+    )
 
 
 def waiting(result: Result, grades: Grades) -> dict[str, Hold]:
@@ -45,7 +59,8 @@ def hold_outdated(
 ) -> dict[str, Hold]:
     """Flag each person's mark that was given for anything but `bases`."""
     before, held = waiting(old, grades) if old else {}, {}
-    for name, grade in grades.items():
+    for name in bases:
+        grade = grades[name]
         if grade.manual_score is None and not grade.extra_credit:
             continue
         last_shown = old.items[name].basis if old and name in old.items else UNKNOWN
@@ -64,12 +79,13 @@ def hold_of(grade: Any, given_for: Basis) -> Hold:
     )
 
 
-def reason_for(name: str, hold: Hold, now: Basis) -> str:
+def reason_for(course: Course, name: str, hold: Hold, now: Basis) -> str:
     if hold.given_for.work == now.work:
         scales = f"out of {hold.given_for.points:g}, and it is now out of {now.points:g}"
-        return f"you marked it {scales}. `scenelab course rescale` scales all such marks."
+        return f"you marked it {scales}. {course.command('rescale')} scales all such marks."
     changed = "may have changed" if hold.given_for == UNKNOWN else "changed"
-    return f"the {'code' if name in TASKS else 'answer'} {changed} after you marked it."
+    work = "code" if name in course.assignment.tasks else "answer"
+    return f"the {work} {changed} after you marked it."
 
 
 def hold_for_new_points(course: Course) -> int:
@@ -79,18 +95,21 @@ def hold_for_new_points(course: Course) -> int:
         scheme = read_scheme(course, gradebook)
         for student, entry in read_entries(gradebook, scheme.id).items():
             old = Result.read_if_whole(file := course.result_file(student))
-            if not old or old.items.keys() != scheme.points.keys():
+            if not old:
                 continue
             bases = {
-                n: Basis(work=i.basis.work, points=scheme.points[n]) for n, i in old.items.items()
+                name: Basis(work=item.basis.work, points=scheme.points.get(name, item.basis.points))
+                for name, item in old.items.items()
+                if name in entry.grades
             }
-            if all(item.basis == bases[name] for name, item in old.items.items()):
+            if all(old.items[name].basis == basis for name, basis in bases.items()):
                 continue
             (old := reopened(old, entry.grades)).write(file)
             held = hold_outdated(old, entry.grades, bases)
             gradebook.db.commit()
             items = {
-                n: item.model_copy(update={"basis": bases[n]}) for n, item in old.items.items()
+                name: old.items[name].model_copy(update={"basis": basis})
+                for name, basis in bases.items()
             }
             old.model_copy(update={"items": items, "held": held}).write(file)
             count += len(held)
@@ -115,4 +134,6 @@ def rescale(course: Course) -> str:
                     count += 1
             gradebook.db.commit()
             result.write(file)
-    return f"Scaled {count} marks of {ASSIGNMENT} to their new points. Extra credit stays as it is."
+    return (
+        f"Scaled {count} marks of {course.name} to their new points. Extra credit stays as it is."
+    )

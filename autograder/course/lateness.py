@@ -7,13 +7,12 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from nbgrader.preprocessors import AssignLatePenalties
-
 from autograder.course.layout import Course
 from autograder.course.records import DamagedRecord, Origin
-from autograder.course.submissions import plain_file
-from autograder.nbgrader.scheme import Scheme
+from autograder.course.scheme import Scheme
+from autograder.nbgrader.configuration import late_plugin
 from autograder.nbgrader.times import parse_time
+from autograder.submissions.submission import plain_file
 from scenelab.errors import ScenelabError
 
 
@@ -53,9 +52,7 @@ class Penalties:
 
     @cached_property
     def _plugin(self) -> Any:
-        preprocessor = AssignLatePenalties(config=self._course.config)
-        preprocessor.init_plugin()
-        return preprocessor.plugin_inst
+        return late_plugin(self._course.config)
 
     def by_notebook(
         self, student: str, marks: Mapping[str, float | None], seconds: float
@@ -63,15 +60,13 @@ class Penalties:
         scores: dict[str, float] = defaultdict(float)
         for name, mark in marks.items() if seconds else ():
             scores[self._scheme.notebook_of[name]] += mark or 0
+        penalties = {}
         try:
-            return {
-                name: max(
-                    0,
-                    min(score, self._plugin.late_submission_penalty(student, score, seconds) or 0),
-                )
-                for name, score in scores.items()
-            }
+            for name, score in scores.items():
+                asked = self._plugin.late_submission_penalty(student, score, seconds) or 0
+                penalties[name] = max(0, min(score, asked))
         except Exception as error:
             raise ScenelabError(
                 f"The late plugin in nbgrader_config.py failed: {error!r}"
             ) from error
+        return penalties

@@ -1,55 +1,49 @@
-"""A course's folder: what is kept where."""
+"""A course's folder, as one of its assignments uses it: what is kept where."""
 
-import json
-import sys
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
+from autograder.assignment.full import FullAssignment, load_assignment
+from autograder.assignment.settings import read_settings
+from autograder.assignment.versions import grading_version
 from autograder.files import digest
-from autograder.settings import Settings, read_settings
+from autograder.nbgrader import configuration
+from autograder.submissions.submission import Submission
+from scenelab.assignment import DECLARATIONS, DEFAULT_NAME
 from scenelab.errors import ScenelabError
 
-ASSIGNMENT = "scenelab"  # its name in nbgrader
-SETTINGS_FILE = "scenelab.toml"
 SEED_FILE = "secret_seed"
-EXCHANGE = "exchange"  # the folder that serves as one, where nbgrader is given none
-GENERATE = f"Run `nbgrader generate_assignment {ASSIGNMENT} --force`."
+CONTENT_FOLDER = "assignments"
 
 
-def write_whole(file: Path, text: str, encoding: str = "utf-8") -> None:
-    """Replace a file so that an interruption leaves the old text or the new."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_name(f".{file.name}.new")
-    partial.write_text(text, encoding=encoding, errors="replace", newline="")
-    partial.replace(file)
+def assignment_names(root: Path) -> list[str]:
+    """Of the scenelab assignments in a course, and so not of its ordinary nbgrader ones."""
+    names = {file.parent.name for file in root.glob(f"{CONTENT_FOLDER}/[!.]*/{DECLARATIONS}")}
+    if (root / f"{DEFAULT_NAME}.toml").is_file():  # an older course has no content of its own yet
+        names.add(DEFAULT_NAME)
+    return sorted(names)
 
 
 @dataclass
 class Course:
     root: Path
-    given_config: Any = None  # nbgrader's, when one of its own commands is running
+    name: str = DEFAULT_NAME  # of the assignment
 
-    @classmethod
-    def around(cls) -> Self | None:
-        folders = (Path.cwd(), *Path.cwd().parents)
-        return next((cls(folder) for folder in folders if (folder / SETTINGS_FILE).is_file()), None)
+    @property
+    def settings_file(self) -> Path:
+        return self.root / f"{self.name}.toml"
 
-    @classmethod
-    def find(cls) -> Self:
-        if course := cls.around():
-            return course
-        raise ScenelabError(
-            f"There is no {SETTINGS_FILE} here or above. Change to your course's folder, "
-            "or make one with `scenelab course init DIR`."
-        )
+    @property
+    def content_folder(self) -> Path:
+        return self.root / CONTENT_FOLDER / self.name
 
     @cached_property
-    def settings(self) -> Settings:
-        return read_settings(self.root / SETTINGS_FILE)
+    def assignment(self) -> FullAssignment:
+        return load_assignment(read_settings(self.settings_file), self.content_folder, self.name)
 
     @cached_property
     def seed(self) -> str:
@@ -62,55 +56,44 @@ class Course:
         return seed
 
     @cached_property
-    def settings_key(self) -> str:
-        """Changes with the seed, and with any setting that a grade depends on."""
-        chosen = self.settings.model_dump(exclude={"require_sandbox"}, exclude_defaults=True)
-        return digest(self.seed, json.dumps(chosen, sort_keys=True))
+    def rules(self) -> dict[str, str]:
+        """For each task, a key that changes with its checks, its settings or the seed."""
+        return {
+            name: digest(self.seed, grading_version(self.assignment, task))
+            for name, task in self.assignment.tasks.items()
+        }
+
+    @property
+    def advice_to_generate(self) -> str:
+        return f"Run `nbgrader generate_assignment {self.name} --force`."
+
+    def command(self, words: str) -> str:
+        """One of `scenelab course`, as it is typed for this assignment."""
+        choice = f" --assignment {self.name}" if len(assignment_names(self.root)) > 1 else ""
+        return f"`scenelab course {words}{choice}`"
 
     @cached_property
     def config(self) -> Any:
-        """nbgrader's configuration, as its own commands would read it here."""
-        if self.given_config is not None:
-            return self.given_config
-        from nbgrader.apps.baseapp import NbGrader
-
-        if str(self.root) not in sys.path:  # for plugins that lie beside the configuration
-            sys.path.append(str(self.root))
-        app = NbGrader()
-        with chdir(self.root):
-            app.load_config_file()
-        return app.config
+        return configuration.load_config(self.root)
 
     @cached_property
     def coursedir(self) -> Any:
-        from nbgrader.coursedir import CourseDirectory
+        return configuration.course_directory(self.root, self.config)
 
-        return CourseDirectory(config=self.config)
-
-    @contextmanager
-    def gradebook(self) -> Iterator[Any]:
-        from nbgrader.api import Gradebook
-        from sqlalchemy.exc import DBAPIError
-
-        url = self.coursedir.db_url
-        try:
-            with Gradebook(url, self.coursedir.course_id or "default_course") as gradebook:
-                yield gradebook
-        except DBAPIError as error:
-            name = url.removeprefix("sqlite:///").rpartition("@")[2]  # without any password
-            raise ScenelabError(f"Cannot use the gradebook {name}: {error.orig}") from error
+    def gradebook(self) -> AbstractContextManager[Any]:
+        return configuration.open_gradebook(self.coursedir)
 
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Held while submissions or marks are being changed."""
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.root / ".grading.lock", timeout=0)
+        lock = FileLock(self.own_path(".grading.lock"), timeout=0)
         try:
             lock.acquire()
         except Timeout:
             raise ScenelabError(
-                "This course is being graded already; wait for that to end."
+                f"{self.name} is being graded already; wait for that to end."
             ) from None
         try:
             yield
@@ -119,8 +102,7 @@ class Course:
 
     def folder(self, step: str, student: str = ".") -> Path:
         """The assignment's folder at a step: source, release, submitted, autograded or feedback."""
-        name = getattr(self.coursedir, f"{step}_directory")
-        return Path(self.coursedir.format_path(name, student, ASSIGNMENT))
+        return configuration.step_folder(self.coursedir, step, student, self.name)
 
     def students(self, step: str = "submitted") -> list[str]:
         """Everyone who has a folder at this step."""
@@ -129,10 +111,18 @@ class Course:
         found = Path(self.coursedir.root).glob(str(pattern))
         return sorted(path.relative_to(self.coursedir.root).parts[level] for path in found)
 
+    def submission(self, student: str) -> Submission:
+        return Submission(self.folder("submitted", student), self.assignment)
+
+    def own_path(self, name: str) -> Path:
+        """A file or folder that each assignment has: grades.csv, and for hw3 grades-hw3.csv."""
+        path = self.root / name
+        return path if self.name == DEFAULT_NAME else path.with_stem(f"{path.stem}-{self.name}")
+
     def result_file(self, student: str) -> Path:
         """The messages and accuracies behind a student's marks, and what they came from."""
-        return self.root / "results" / f"{student}.json"
+        return self.own_path("results") / f"{student}.json"
 
     def origin_file(self, student: str) -> Path:
         """What `course collect` knows of a student's upload, which is kept beside it."""
-        return self.root / "collected" / student / "origin.json"
+        return self.own_path("collected") / student / "origin.json"

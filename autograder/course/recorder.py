@@ -2,21 +2,19 @@
 
 import json
 import shutil
-import warnings
 from typing import Any
 
-from sqlalchemy.exc import SAWarning
-
 from autograder.course import holds
-from autograder.course.layout import ASSIGNMENT, Course
+from autograder.course.layout import Course
 from autograder.course.records import Item, Result
-from autograder.course.submissions import Submission, plain_file
-from autograder.nbgrader.gradebook import Entry, read_entries
-from autograder.nbgrader.notebooks import Marking, Release, prepare_marking
-from autograder.nbgrader.scheme import read_scheme
-from autograder.report import Report
+from autograder.course.scheme import read_scheme
+from autograder.grading.report import Report
+from autograder.marking.given import Given
+from autograder.marking.notebooks import Marking, prepare_marking
+from autograder.nbgrader.gradebook import Entry, add_entry, read_entries
+from autograder.submissions.submission import Submission, plain_file
 from data_scripts.store import installing
-from scenelab.tasks import TASKS
+from scenelab.errors import ScenelabError
 from scenelab.workspace.files import write_files
 from scenelab.workspace.work import NBGRADER_FILES
 
@@ -27,20 +25,26 @@ class Recorder:
     def __init__(self, course: Course, gradebook: Any) -> None:
         self._course, self._book = course, gradebook
         self.scheme = read_scheme(course, gradebook)
-        self._release = Release(course.folder("release"), self.scheme.notebooks)
+        try:
+            self.given = Given(course.assignment, course.folder("release"), self.scheme.notebooks)
+        except (OSError, ValueError) as error:
+            advice = course.advice_to_generate
+            raise ScenelabError(f"Cannot read the release: {error}. {advice}") from error
 
-    def record(self, student: str, submission: Submission, report: Report, grading: str) -> None:
+    def record(
+        self, student: str, submission: Submission, report: Report, *, images: str, engine: str
+    ) -> None:
         """In such an order that, wherever it is cut short, nobody marks or exports a mixture."""
         course, scheme = self._course, self.scheme
-        marking = prepare_marking(
-            self._release, submission.writings, scheme.questions, report.tasks
-        )
+        marking = prepare_marking(self.given, submission.writings, scheme.questions, report.tasks)
         items = self._items(submission, report, marking)
         entry = self._entry(student)
         file, target = course.result_file(student), course.folder("autograded", student)
         old = Result.read_if_whole(file)
         is_intact = old and old.finished and not holds.has_foreign_marks(old, entry.grades)
-        unchanged = {name for name in items if old and is_intact and old.items[name] == items[name]}
+        unchanged = {
+            name for name in items if old and is_intact and old.items.get(name) == items[name]
+        }
         if old:
             (old := holds.reopened(old, entry.grades)).write(file)
         shutil.rmtree(target, ignore_errors=True)
@@ -48,6 +52,8 @@ class Recorder:
         for name in items.keys() - unchanged:  # on the others, a person's Resolve stands
             entry.grades[name].auto_score = items[name].auto_score
             entry.grades[name].needs_manual_grade = items[name].needs_a_look
+        for name in entry.grades.keys() - items.keys():  # skipped since it was first graded
+            entry.grades[name].auto_score, entry.grades[name].needs_manual_grade = 0, False
         held = holds.hold_outdated(old, entry.grades, {n: item.basis for n, item in items.items()})
         for name, comment in entry.comments.items():
             comment.auto_comment = "No response." if name in marking.unanswered else None
@@ -55,8 +61,11 @@ class Recorder:
 
         Result(
             assignment=scheme.id,
-            grading=grading,
-            settings=course.settings_key,
+            code=submission.code_key,
+            rules=course.rules,
+            images=images,
+            engine=engine,
+            shown=self.given.version,
             files=submission.files_key,
             meaning=submission.meaning_key,
             items=items,
@@ -69,20 +78,17 @@ class Recorder:
     def _entry(self, student: str) -> Entry:
         entries = read_entries(self._book, self.scheme.id, [student])
         if not entries:
-            self._book.update_or_create_student(student)
-            with warnings.catch_warnings(action="ignore", category=SAWarning):  # harmless
-                self._book.add_submission(ASSIGNMENT, student)
+            add_entry(self._book, self._course.name, student)
             entries = read_entries(self._book, self.scheme.id, [student])
         return entries[student]
 
     def _items(self, submission: Submission, report: Report, marking: Marking) -> dict[str, Item]:
         items = {}
-        for name, basis in submission.bases(self.scheme.points).items():
+        for name, basis in holds.bases_of(self._course, submission, self.scheme.points).items():
             if task := report.tasks.get(name):
                 score = task.points
-                in_doubt = task.status == "flagged" or bool(
-                    submission.doubt_about(TASKS[name], task.status)
-                )
+                doubt = submission.doubt_about(self._course.assignment.tasks[name], task.status)
+                in_doubt = task.status == "flagged" or bool(doubt)
             else:
                 score, in_doubt = 0.0 if name in marking.unanswered else None, False
             items[name] = Item(

@@ -6,8 +6,9 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
-from autograder.course.layout import write_whole
-from autograder.report import Report
+from autograder.files import write_whole
+from autograder.grading.report import Report
+from autograder.submissions.submission import Submission
 from scenelab.errors import ScenelabError
 
 
@@ -16,7 +17,7 @@ class DamagedRecord(ScenelabError):
 
 
 class Record(BaseModel):
-    format: Literal[2] = 2
+    format: int
     assignment: str  # its id in the gradebook that the student was entered in
 
     @classmethod
@@ -42,6 +43,7 @@ class Record(BaseModel):
 class Origin(Record):
     """What `course collect` knows of a student's latest upload."""
 
+    format: Literal[2] = 2
     name: str  # that it came under
     upload: str  # the folder beside this file in which it is kept
     order: int = 0  # the LMS's number for it
@@ -78,11 +80,18 @@ class Hold(BaseModel, frozen=True):
 class Result(Record):
     """The grader's report, and what it and the gradebook's marks came from."""
 
+    format: Literal[3] = 3
     finished: bool = True  # False from the moment that new grading starts
-    grading: str  # a key of the code, checks, data, seed and settings
-    settings: str
-    files: str  # a key of the submission's bytes
+    code: str  # a key of the code that was run
+    rules: dict[str, str]  # for each task, the `Course.rules` that its result holds under
+    images: str = ""  # a key of the course's images, where that is known
+    engine: str = ""  # the oldest version of scenelab behind any of the results
+    shown: str = ""  # a key of what markers were shown beside the work
+    files: str  # a key of all the submission's bytes
     meaning: str  # and one that saving a notebook again does not change
     items: dict[str, Item]
     held: dict[str, Hold] = {}
     report: Report
+
+    def is_of(self, submission: Submission) -> bool:
+        return self.files == submission.files_key or self.meaning == submission.meaning_key

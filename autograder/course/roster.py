@@ -5,13 +5,12 @@ from typing import Any
 
 from autograder.course.layout import Course
 from autograder.course.records import Origin, Result
-from autograder.nbgrader.gradebook import enrolled
-from autograder.nbgrader.scheme import assignment_id
+from autograder.nbgrader.gradebook import assignment_id, enrolled
 
 
 def removed_among(course: Course, gradebook: Any, students: Iterable[str]) -> list[str]:
     """Those who were once in this gradebook, and have been taken out of it."""
-    assignment = assignment_id(gradebook)
+    assignment = assignment_id(gradebook, course.name)
 
     def was_enrolled(student: str) -> bool:
         result = Result.read_if_whole(course.result_file(student))

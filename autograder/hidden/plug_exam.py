@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from autograder import reference
-from autograder.exam import Exam
+from autograder.grading.exam import Exam
+from autograder.hidden.scene_exam import WORDS
 from data_scripts import plugs
-from scenelab.checks.runner import random_numbers
+from scenelab.checking.runner import random_numbers
 from scenelab.metrics import Labels, mean_accuracy
 from scenelab.views import dense_sift
 from scenelab.words import kmeans
@@ -34,7 +35,7 @@ class PlugExam:
         return np.split(rows, [len(self.train_labels)])
 
     def _once(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
-        return self._exam.once(f"plug-{name}", compute, of_scenes=False)
+        return self._exam.once(f"plug-{name}", compute, of_images=False)
 
     def _parts(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for number, kind in enumerate(self.train_labels + self._test_labels):
@@ -67,7 +68,7 @@ class PlugExam:
 
     def vocabulary(self) -> np.ndarray:
         def compute() -> np.ndarray:
-            return kmeans(self.split(self.descriptors())[0].reshape(-1, 128)[::3], Exam.WORDS)
+            return kmeans(self.split(self.descriptors())[0].reshape(-1, 128)[::3], WORDS)
 
         return self._once("vocabulary", compute)
 

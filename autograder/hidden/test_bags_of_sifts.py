@@ -1,12 +1,13 @@
 import numpy as np
 from numpy.random import Generator
 
-from autograder.exam import Exam, linear_predictions
-from scenelab.checks import probes
-from scenelab.checks.expect import as_array
-from scenelab.checks.faults import CheckFailed
-from scenelab.checks.pictures import ImageWriter
-from scenelab.checks.student import Student
+from autograder.grading.exam import Exam
+from autograder.hidden.scene_exam import WORDS, SceneExam, linear_predictions
+from scenelab.checking import probes
+from scenelab.checking.expect import as_array
+from scenelab.checking.faults import CheckFailed
+from scenelab.checking.pictures import ImageWriter
+from scenelab.checking.student import Student
 from scenelab.checks.test_bags_of_sifts import bags, expect_columns, in_either_float_type
 
 
@@ -25,15 +26,13 @@ def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
         train, test = (bags(student, paths, words) for paths in data.splits)
         return data.accuracy(linear_predictions(train, data.train_labels, test))
 
-    accuracy = accuracy_with(exam.vocabulary())
+    accuracy = accuracy_with(SceneExam(exam).vocabulary())
     exam.record(accuracy)
     if not exam.earns_full_marks(accuracy):
         # The student's own words may suit their SIFT settings better; the better result counts.
-        own = student.borrow(
-            "vocabulary", probes.call, "build_vocabulary", data.train_paths, exam.WORDS
-        )
+        own = student.borrow("vocabulary", probes.call, "build_vocabulary", data.train_paths, WORDS)
         try:
-            words = as_array(own, (exam.WORDS, 128))
+            words = as_array(own, (WORDS, 128))
         except CheckFailed:
             return
         exam.record(max(accuracy, accuracy_with(words)))

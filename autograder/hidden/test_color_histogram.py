@@ -2,8 +2,8 @@ import numpy as np
 from numpy.random import Generator
 
 from autograder import reference
-from scenelab.checks.expect import expect
-from scenelab.checks.student import Student
+from scenelab.checking.expect import expect
+from scenelab.checking.student import Student
 from scenelab.checks.test_color_histogram import histogram
 
 

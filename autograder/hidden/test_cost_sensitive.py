@@ -2,10 +2,10 @@ import numpy as np
 from numpy.random import Generator
 
 from autograder import reference
-from autograder.exam import Exam
+from autograder.grading.exam import Exam
 from autograder.hidden.plug_exam import PlugExam
-from scenelab.checks.expect import as_array, expect
-from scenelab.checks.student import Student
+from scenelab.checking.expect import as_array, expect
+from scenelab.checking.student import Student
 from scenelab.checks.test_cost_sensitive import classify
 
 

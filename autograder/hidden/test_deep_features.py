@@ -1,7 +1,7 @@
 from numpy.random import Generator
 
-from scenelab.checks.pictures import ImageWriter
-from scenelab.checks.student import Student
+from scenelab.checking.pictures import ImageWriter
+from scenelab.checking.student import Student
 from scenelab.checks.test_deep_features import expect_rows
 
 

@@ -2,10 +2,11 @@ import numpy as np
 from numpy.random import Generator
 
 from autograder import reference
-from autograder.exam import Exam
-from scenelab.checks import probes
-from scenelab.checks.expect import as_array, as_parts, expect, relative_difference
-from scenelab.checks.student import Student
+from autograder.grading.exam import Exam
+from autograder.hidden.scene_exam import SceneExam
+from scenelab.checking import probes
+from scenelab.checking.expect import as_array, as_parts, expect, relative_difference
+from scenelab.checking.student import Student
 from scenelab.checks.test_fisher_vector import encode
 from scenelab.mixture import fit_mixture
 
@@ -46,8 +47,10 @@ def test_overlapping_gaussians(student: Student, rng: Generator) -> None:
 
 
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
+    scenes = SceneExam(exam)
+
     def reduce() -> np.ndarray:
-        samples = exam.sift_samples()[0]
+        samples = scenes.sift_samples()[0]
         rows = reference.root_sift(samples.reshape(-1, 128))
         mean, axes = reference.fit_pca(rows[: len(rows) // 2 : 4], DIMENSIONS)
         return ((rows - mean) @ axes).astype(np.float32).reshape(len(samples), -1, DIMENSIONS)
@@ -63,4 +66,4 @@ def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
     result = student.probe(
         probes.call_each, "fisher_vector", images, priors[:, 0], means, variances
     )
-    exam.record_features(as_array(result, (len(points), 2 * means.size)))
+    scenes.record_features(as_array(result, (len(points), 2 * means.size)))

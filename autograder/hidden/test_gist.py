@@ -2,10 +2,11 @@ import numpy as np
 from numpy.random import Generator
 
 from autograder import reference
-from autograder.exam import Exam
-from scenelab.checks import probes
-from scenelab.checks.expect import as_array, expect
-from scenelab.checks.student import Student
+from autograder.grading.exam import Exam
+from autograder.hidden.scene_exam import SceneExam
+from scenelab.checking import probes
+from scenelab.checking.expect import as_array, expect
+from scenelab.checking.student import Student
 from scenelab.checks.test_gist import energies, filter_bank
 from scenelab.pipelines.pyramids import gist_input
 
@@ -47,4 +48,4 @@ def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
     filters = reference.gabor_filters(48)
     result = student.probe(probes.call_each, "gist", [[image] for image in pixels], filters)
     rows = np.sqrt(abs(as_array(result, (len(pixels), 512))))
-    exam.record_features(rows - rows[: len(train)].mean(axis=0))
+    SceneExam(exam).record_features(rows - rows[: len(train)].mean(axis=0))

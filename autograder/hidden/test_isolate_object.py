@@ -1,11 +1,11 @@
 import numpy as np
 from numpy.random import Generator
 
-from autograder.exam import Exam
+from autograder.grading.exam import Exam
 from autograder.hidden.plug_exam import PlugExam
-from scenelab.checks import probes
-from scenelab.checks.pictures import screenshot
-from scenelab.checks.student import Student
+from scenelab.checking import probes
+from scenelab.checking.pictures import screenshot
+from scenelab.checking.student import Student
 from scenelab.checks.test_isolate_object import as_mask, box, expect_finds
 from scenelab.metrics import overlap
 

@@ -2,10 +2,11 @@ import numpy as np
 from numpy.random import Generator
 
 from autograder import reference
-from autograder.exam import Exam
-from scenelab.checks import probes
-from scenelab.checks.expect import as_array, expect
-from scenelab.checks.student import Student
+from autograder.grading.exam import Exam
+from autograder.hidden.scene_exam import SceneExam
+from scenelab.checking import probes
+from scenelab.checking.expect import as_array, expect
+from scenelab.checking.student import Student
 from scenelab.checks.test_kernel_codebook import shares
 
 
@@ -43,10 +44,11 @@ def test_sift_bytes(student: Student, rng: Generator) -> None:
 
 
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
-    samples, vocabulary = exam.sift_samples()[0], exam.vocabulary()
+    scenes = SceneExam(exam)
+    samples, vocabulary = scenes.sift_samples()[0], scenes.vocabulary()
     images = [[descriptors] for descriptors in samples]
     result = student.probe(probes.call_each, "kernel_codebook", images, vocabulary, 1e4)
     both = as_array(result, (len(samples), 2, samples.shape[1], 3)).reshape(len(samples), 2, -1)
     size = len(vocabulary)
     bags = [np.bincount(words.astype(int) % size, abs(votes), size) for words, votes in both]
-    exam.record_features(np.sqrt(bags))
+    scenes.record_features(np.sqrt(bags))

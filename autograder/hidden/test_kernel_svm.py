@@ -2,9 +2,10 @@ import numpy as np
 from numpy.random import Generator
 
 from autograder import reference
-from autograder.exam import Exam
-from scenelab.checks.expect import expect
-from scenelab.checks.student import Student
+from autograder.grading.exam import Exam
+from autograder.hidden.scene_exam import SceneExam
+from scenelab.checking.expect import expect
+from scenelab.checking.student import Student
 from scenelab.checks.test_kernel_svm import classify, kernel
 
 
@@ -33,6 +34,6 @@ def test_one_machine_per_class(student: Student, rng: Generator) -> None:
 
 
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
-    data, (train, test) = exam.small, map(np.square, exam.bags())
+    data, (train, test) = exam.small, map(np.square, SceneExam(exam).bags())
     inputs = [reference.kernel_matrix(rows, train, "intersection") for rows in (train, test)]
     exam.record(data.accuracy(classify(student, inputs[0], data.train_labels, inputs[1])))

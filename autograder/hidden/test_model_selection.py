@@ -1,7 +1,7 @@
 from numpy.random import Generator
 
-from scenelab.checks.roles import edge
-from scenelab.checks.student import Student
+from scenelab.checking.roles import edge
+from scenelab.checking.student import Student
 from scenelab.checks.test_model_selection import (
     expect_mean_and_spread,
     expect_sound_folds,

@@ -1,11 +1,12 @@
 import numpy as np
 from numpy.random import Generator
 
-from autograder.exam import Exam, linear_predictions
+from autograder.grading.exam import Exam
 from autograder.hidden.plug_exam import PlugExam
-from scenelab.checks import probes
-from scenelab.checks.expect import as_array, expect
-from scenelab.checks.student import Student
+from autograder.hidden.scene_exam import WORDS, linear_predictions
+from scenelab.checking import probes
+from scenelab.checking.expect import as_array, expect
+from scenelab.checking.student import Student
 from scenelab.checks.test_multiview_bag import expect_counts
 
 
@@ -44,7 +45,7 @@ def test_accuracy_on_hidden_plugs(student: Student, exam: Exam) -> None:
     plugs = PlugExam(exam)
     parts = [[list(views)] for views in plugs.descriptors()]
     result = student.probe(probes.call_each, "bag_of_views", parts, plugs.vocabulary())
-    train, test = plugs.split(as_array(result, (len(parts), exam.WORDS)))
+    train, test = plugs.split(as_array(result, (len(parts), WORDS)))
     mean, spread = train.mean(axis=0), train.std(axis=0) + 1e-9  # alike for every normalisation
     plugs.record(
         linear_predictions((train - mean) / spread, plugs.train_labels, (test - mean) / spread)

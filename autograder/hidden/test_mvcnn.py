@@ -1,6 +1,6 @@
 from numpy.random import Generator
 
-from scenelab.checks.student import Student
+from scenelab.checking.student import Student
 from scenelab.checks.test_mvcnn import expect_pooled, run
 
 

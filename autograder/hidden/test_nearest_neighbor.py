@@ -4,10 +4,11 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.distance import cdist
 
-from autograder.exam import Exam
-from scenelab.checks.expect import as_labels, expect
-from scenelab.checks.roles import edge
-from scenelab.checks.student import Student
+from autograder.grading.exam import Exam
+from autograder.hidden.scene_exam import SceneExam
+from scenelab.checking.expect import as_labels, expect
+from scenelab.checking.roles import edge
+from scenelab.checking.student import Student
 from scenelab.checks.test_nearest_neighbor import classify
 
 
@@ -54,7 +55,7 @@ def test_even_k_and_k_of_all_rows(student: Student, rng: Generator) -> None:
 
 
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
-    data, (train, test) = exam.small, exam.bags()
+    data, (train, test) = exam.small, SceneExam(exam).bags()
     result = student.nearest_neighbor_classify(
         train, data.train_labels, test, metric="cityblock", k=5
     )

@@ -3,8 +3,8 @@ from numpy.random import Generator
 from scipy.spatial.distance import cdist
 
 from autograder import reference
-from scenelab.checks.expect import as_array, expect
-from scenelab.checks.student import Student
+from scenelab.checking.expect import as_array, expect
+from scenelab.checking.student import Student
 
 
 def test_ranks_random_shapes(student: Student, rng: Generator) -> None:

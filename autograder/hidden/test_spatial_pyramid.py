@@ -2,10 +2,11 @@ import numpy as np
 from numpy.random import Generator
 
 from autograder import reference
-from autograder.exam import Exam
-from scenelab.checks import probes
-from scenelab.checks.expect import as_array, expect
-from scenelab.checks.student import Student
+from autograder.grading.exam import Exam
+from autograder.hidden.scene_exam import SceneExam
+from scenelab.checking import probes
+from scenelab.checking.expect import as_array, expect
+from scenelab.checking.student import Student
 from scenelab.checks.test_spatial_pyramid import pyramid
 from scenelab.words import nearest_words
 
@@ -23,9 +24,10 @@ def test_any_number_of_levels(student: Student, rng: Generator) -> None:
 
 
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
-    words = exam.vocabulary()[:100]
+    scenes = SceneExam(exam)
+    words = scenes.vocabulary()[:100]
     images = [
-        [at, nearest_words(rows, words)] for rows, at in zip(*exam.sift_samples(), strict=True)
+        [at, nearest_words(rows, words)] for rows, at in zip(*scenes.sift_samples(), strict=True)
     ]
     result = student.probe(probes.call_each, "spatial_pyramid", images, (256, 256), len(words), 1)
-    exam.record_features(np.sqrt(abs(as_array(result, (len(images), 5 * len(words))))))
+    scenes.record_features(np.sqrt(abs(as_array(result, (len(images), 5 * len(words))))))

@@ -1,7 +1,8 @@
 from numpy.random import Generator
 
-from autograder.exam import Exam
-from scenelab.checks.student import Student
+from autograder.grading.exam import Exam
+from autograder.hidden.scene_exam import SceneExam
+from scenelab.checking.student import Student
 from scenelab.checks.test_svm import classify, expect_separates
 
 
@@ -10,5 +11,5 @@ def test_other_clusters(student: Student, rng: Generator) -> None:
 
 
 def test_accuracy_on_hidden_images(student: Student, exam: Exam) -> None:
-    data, (train, test) = exam.small, exam.bags()
+    data, (train, test) = exam.small, SceneExam(exam).bags()
     exam.record(data.accuracy(classify(student, train, data.train_labels, test)))

@@ -1,9 +1,9 @@
 from numpy.random import Generator
 
 from autograder import reference
-from autograder.exam import Exam
-from scenelab.checks.pictures import ImageWriter
-from scenelab.checks.student import Student
+from autograder.grading.exam import Exam
+from scenelab.checking.pictures import ImageWriter
+from scenelab.checking.student import Student
 from scenelab.checks.test_tiny_images import expect_centres, tiny_images
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 
-from autograder.exam import Exam
+from autograder.grading.exam import Exam
 from autograder.hidden.plug_exam import KINDS, PlugExam
+from scenelab.checking.expect import as_array, expect
+from scenelab.checking.student import Student
 from scenelab.checks import test_train_mvcnn as public
-from scenelab.checks.expect import as_array, expect
-from scenelab.checks.student import Student
-from scenelab.checks.training_runs import observe_runs
+from scenelab.checks.helpers.training_runs import observe_runs
 
 test_learns_other_objects_labels = public.test_learns_each_objects_own_label  # on hidden numbers
 

@@ -1,1 +1,1 @@
-"""Files to and from Canvas, Moodle and Gradescope."""
+"""The files of learning-management systems: Canvas, Moodle and Gradescope."""

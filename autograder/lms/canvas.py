@@ -8,18 +8,17 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from autograder.course.layout import ASSIGNMENT
-from autograder.course.standings import NOT_SUBMITTED, Standing
 from autograder.lms.sheets import (
     Line,
-    Rows,
     Sheet,
+    Student,
     Table,
     ask_for_column,
     decimal_mark,
     folded,
     number,
 )
+from autograder.spreadsheets import Rows
 from scenelab.errors import ScenelabError
 
 _LOGINS = ("SIS User ID", "SIS Login ID")
@@ -29,7 +28,9 @@ _PLAIN_BRACKETS = {0xFF08: "(", 0xFF09: ")"}
 _OBSTACLES = {"ex": "excused", "n/a": "the assignment is not theirs"}
 
 
-def read(rows: Rows, standings: Sequence[Standing], wanted: str | None) -> Sheet | None:
+def read(
+    rows: Rows, students: Sequence[Student], assignment: str, wanted: str | None
+) -> Sheet | None:
     """None if these rows are not Canvas's."""
     titles = ({folded(title) for title in row} for row in rows)
     tops = (i for i, row in enumerate(titles) if "id" in row and {"student", "lastname"} & row)
@@ -37,13 +38,13 @@ def read(rows: Rows, standings: Sequence[Standing], wanted: str | None) -> Sheet
         return None
     table = Table(rows[top], rows[top + 1 :])
     possible = _points_possible(table)
-    column = _grade_column(table, possible, wanted)
+    column = _grade_column(table, possible, assignment, wanted)
     identity = [title for title in _IDENTITY if table.find(title) is not None]
     if "SIS Login ID" not in identity:  # Canvas knows the others only beside that one
         identity = identity[: identity.index("ID") + 1]
     identity.append("Section")
 
-    by_id = {s.id.casefold(): s for s in standings if s.status != NOT_SUBMITTED}
+    by_id = {s.id.casefold(): s for s in students}
     lines, seen = [], set()
     for row in (row for row in table.rows if table.cell(row, "ID").strip()):
         user = re.fullmatch(r"(\d+)([.,]0+)?", text := table.cell(row, "ID").strip())
@@ -74,7 +75,9 @@ def _points_possible(table: Table) -> list[str] | None:
     return next(labelled, None) or next((row for row in above if any(map(number, row))), None)
 
 
-def _grade_column(table: Table, possible: list[str] | None, wanted: str | None) -> int:
+def _grade_column(
+    table: Table, possible: list[str] | None, assignment: str, wanted: str | None
+) -> int:
     """Never a guess: the column that is named, or whose title names this assignment."""
     not_grades = {*map(folded, _IDENTITY), "section", "notes", ""}
     titles = {
@@ -83,11 +86,12 @@ def _grade_column(table: Table, possible: list[str] | None, wanted: str | None) 
         if folded(title) not in not_grades and not (possible and "read only" in folded(possible[i]))
     }
     assignments = [i for i, title in titles.items() if _ASSIGNMENT_ID.search(title)]
-    name = folded(wanted or ASSIGNMENT)
+    name = folded(wanted or assignment)
     found = [i for i, title in titles.items() if name in (title, _ASSIGNMENT_ID.sub("", title))]
+    as_a_word = re.compile(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])")  # hw1 is not hw10
     if not wanted:
         found = [i for i in found if i in assignments] or [
-            i for i in assignments if name in titles[i]
+            i for i in assignments if as_a_word.search(titles[i])
         ]
     if len(found) != 1:
         raise ask_for_column(table.header[i] for i in assignments or titles)

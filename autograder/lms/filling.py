@@ -3,20 +3,24 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from autograder.course.standings import NOT_SUBMITTED, Standing
 from autograder.lms import canvas, moodle
-from autograder.lms.sheets import Line, Rows, Sheet
+from autograder.lms.sheets import Line, Sheet, Student
+from autograder.spreadsheets import Rows
 from scenelab.errors import ScenelabError
 
 
 def fill_sheet(
-    rows: Rows, standings: Sequence[Standing], out_of: Sequence[float], column: str | None = None
+    rows: Rows,
+    students: Sequence[Student],
+    assignment: str,
+    out_of: Sequence[float],
+    column: str | None = None,
 ) -> tuple[Rows, list[str]]:
     """The rows to import, and what the instructor should know of them.
 
     The totals are out of `out_of[0]`. A sheet whose maximum is any of `out_of` is not scaled.
     """
-    sheet = canvas.read(rows, standings, column) or moodle.read(rows, standings, column)
+    sheet = canvas.read(rows, students, assignment, column) or moodle.read(rows, students, column)
     if sheet is None:
         raise ScenelabError(
             "This is neither a Canvas gradebook (with columns Student and ID) nor a Moodle "
@@ -36,7 +40,7 @@ def fill_sheet(
             )
             total = sheet.maximum
         filled.append(sheet.row_for(line, total))
-    return filled, [*remarks, *sheet.remarks, *_without_a_row(sheet, standings)]
+    return filled, [*remarks, *sheet.remarks, *_without_a_row(sheet, students)]
 
 
 def _scale(maximum: float | None, out_of: Sequence[float]) -> tuple[float, str]:
@@ -53,11 +57,11 @@ def _reason_to_leave_out(line: Line) -> str:
     if len(line.owners) > 1:
         return f"both {line.owners[0].id} and {line.owners[1].id} fit this row"
     if not line.owners:
-        return NOT_SUBMITTED
+        return "not_submitted"
     return f"{line.owners[0].status} ({line.owners[0].id})" * (line.owners[0].total is None)
 
 
-def _without_a_row(sheet: Sheet, standings: Sequence[Standing]) -> list[str]:
+def _without_a_row(sheet: Sheet, students: Sequence[Student]) -> list[str]:
     rows = Counter(owner.id for line in sheet.lines for owner in line.owners)
-    absent = [s for s in standings if not rows[s.id] and s.status != NOT_SUBMITTED]
+    absent = [s for s in students if not rows[s.id]]
     return [f"Left out {s.name} ({s.id}): has no row in the sheet." for s in absent]

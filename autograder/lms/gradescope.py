@@ -14,45 +14,43 @@ from typing import Any
 
 import tomlkit
 
-from autograder.catalogue import solution_files
-from autograder.course.layout import SEED_FILE, SETTINGS_FILE, Course, write_whole
-from autograder.files import AUTOGRADER, PROJECT, STUDENT_SIDE
-from autograder.grader import Grader
-from autograder.lms.archives import Refused, opened, refusing_damage
-from autograder.lms.placing import place
-from autograder.report import NOT_GRADED, Report, uniform_report
+from autograder.assignment.full import FullAssignment, load_assignment
+from autograder.assignment.settings import read_settings
+from autograder.authoring.catalogue import solution_files
+from autograder.files import AUTOGRADER, PROJECT, STUDENT_SIDE, write_whole
+from autograder.grading.grader import Grader
+from autograder.grading.report import NOT_GRADED, Report, uniform_report
+from autograder.submissions.archives import Refused, opened, refusing_damage
+from autograder.submissions.locating import locate_work
 from scenelab.datasets import SCENE_SETS
 from scenelab.errors import ScenelabError
-from scenelab.tasks import TASKS
 from scenelab.workspace.files import contents, write_files
 
-_SCRIPTS = AUTOGRADER / "course" / "templates"
+_SCRIPTS = Path(__file__).parent / "templates"
+_SETTINGS, _SEED, _CONTENT = "settings.toml", "secret_seed", "assignment"  # in source/course/
 TIME_OUT_MINUTES = 40  # the most that Gradescope allows; it scores a longer run as zero
 RUN_SECONDS = 60 * (TIME_OUT_MINUTES - 4)
 _GRADER_MB = 2048  # beside what the worker may use
 
 
-def container_advice(course: Course) -> str:
-    gigabytes = math.ceil((course.settings.limits.memory_mb + _GRADER_MB) / 1024)
+def container_advice(assignment: FullAssignment) -> str:
+    gigabytes = math.ceil((assignment.memory_mb + _GRADER_MB) / 1024)
     return f"Give its container {gigabytes} GB of memory, and {TIME_OUT_MINUTES} minutes."
 
 
-def build_zip(course: Course, target: Path) -> None:
-    grader = Grader(course.settings, course.seed, course.root)
-    grader.require_data_and_marks(course.settings.tasks)
-    settings = course.settings.model_dump()
+def build_zip(grader: Grader, target: Path) -> None:
+    assignment, tasks = grader.assignment, grader.assignment.tasks.values()
+    grader.require_data_and_marks(tasks)
+    settings = assignment.settings.model_dump(exclude_none=True)
     files = {f"project/{name}": PROJECT / name for name in ("run.py", "environment.yml", "LICENSE")}
-    files |= {
-        "project/pyproject.toml": PROJECT / "pyproject.toml",
-        f"course/{SEED_FILE}": course.root / SEED_FILE,
-    }
+    files["project/pyproject.toml"] = PROJECT / "pyproject.toml"
     for package in (*STUDENT_SIDE, AUTOGRADER):
         found = (f for f in package.rglob("*") if f.is_file() and "__pycache__" not in f.parts)
         own = (
             f.relative_to(package) for f in found if f.relative_to(package).parts[0] != "project"
         )
         files |= {f"project/{package.name}/{name.as_posix()}": package / name for name in own}
-    if settings["data"] != "practice" and any(task.data is None for task in course.settings.tasks):
+    if settings["data"] != "practice" and any(task.uses_course_images for task in tasks):
         data = grader.exam.dataset
         if settings["data"] not in SCENE_SETS:
             settings["pass_marks"]["images"] = settings["pass_marks"].pop(settings["data"], {})
@@ -70,18 +68,21 @@ def build_zip(course: Course, target: Path) -> None:
         for name, file in files.items():
             archive.write(file, name)
         archive.writestr("project/README.md", "scenelab's autograder, packed for Gradescope.\n")
-        archive.writestr(f"course/{SETTINGS_FILE}", tomlkit.dumps(settings))
+        archive.writestr(f"course/{_SETTINGS}", tomlkit.dumps(settings))
+        archive.writestr(f"course/{_SEED}", grader.seed)
+        for path, content in assignment.content.items():
+            archive.writestr(f"course/{_CONTENT}/{path}", content)
         for name in ("setup.sh", "run_autograder"):
             entry = zipfile.ZipInfo(name)
             entry.external_attr = 0o100755 << 16
             archive.writestr(entry, (_SCRIPTS / name).read_text())
 
 
-def results(report: Report) -> dict[str, Any]:
+def results(assignment: FullAssignment, report: Report) -> dict[str, Any]:
     """Gradescope's results.json. Students see only the public checks until grades are published."""
     tests: list[dict[str, Any]] = []
     for name, task in report.tasks.items():
-        title = TASKS[name].title + " (bonus)" * task.bonus
+        title = assignment.tasks[name].title + " (bonus)" * task.bonus
         output, status = (
             "\n".join(task.public_messages),
             "failed" if task.public_messages else "passed",
@@ -119,12 +120,14 @@ def results(report: Report) -> dict[str, Any]:
 
 
 def main(home: Path, *, prepare: bool) -> None:
-    course = Course(home / "source" / "course")
-    settings, deadline = course.settings, math.inf if prepare else time.monotonic() + RUN_SECONDS
-    grader = Grader(settings, course.seed, course.root, isolation="user", deadline=deadline)
+    course = home / "source" / "course"
+    assignment = load_assignment(read_settings(course / _SETTINGS), course / _CONTENT)
+    seed = (course / _SEED).read_text(encoding="utf-8")
+    deadline = math.inf if prepare else time.monotonic() + RUN_SECONDS
+    grader = Grader(assignment, seed, course, isolation="user", deadline=deadline)
     with tempfile.TemporaryDirectory() as name:
         if prepare:  # fills the caches and fetches the weights, while the image is being built
-            write_files(Path(name), solution_files())
+            write_files(Path(name), solution_files(assignment))
             report = grader.grade(Path(name))
             if report.total != report.max_total:
                 raise ScenelabError(
@@ -133,13 +136,18 @@ def main(home: Path, *, prepare: bool) -> None:
             return
         try:
             with opened(home / "submission") as files, refusing_damage("a file in it"):
-                write_files(Path(name), contents(place(files).work.code))
+                write_files(Path(name), contents(locate_work(files, assignment).work.code))
             report = grader.grade(Path(name))
         except Refused as refusal:
             report = uniform_report(
-                settings, settings.tasks, NOT_GRADED, f"The upload was refused: {refusal}."
+                assignment,
+                assignment.tasks.values(),
+                NOT_GRADED,
+                f"The upload was refused: {refusal}.",
             )
-    write_whole(home / "results" / "results.json", json.dumps(results(report), indent=1))
+    write_whole(
+        home / "results" / "results.json", json.dumps(results(assignment, report), indent=1)
+    )
 
 
 if __name__ == "__main__":

@@ -10,17 +10,17 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from autograder.course.standings import NOT_SUBMITTED, Standing
 from autograder.lms.sheets import (
     Line,
-    Rows,
     Sheet,
+    Student,
     Table,
     ask_for_column,
     decimal_mark,
     folded,
     number,
 )
+from autograder.spreadsheets import Rows
 from scenelab.errors import ScenelabError
 
 _IDENTIFIER = re.compile(r"([^\W\d][^\d]*)(\d+)")  # "Participant 7", in any language
@@ -28,7 +28,7 @@ _MODIFIED = "Last modified (grade)"
 _NO = {"no", "nein", "non", "não", "nee", "nej", "nie", "нет", "いいえ", "否"}
 
 
-def read(rows: Rows, standings: Sequence[Standing], wanted: str | None) -> Sheet | None:
+def read(rows: Rows, students: Sequence[Student], wanted: str | None) -> Sheet | None:
     """None if these rows are not Moodle's."""
     if not (found := _table(rows)):
         return None
@@ -46,7 +46,7 @@ def read(rows: Rows, standings: Sequence[Standing], wanted: str | None) -> Sheet
             "Moodle has locked the grade" if _is_locked(table, row, column) else doubt,
         )
         for row, (owners, doubt) in zip(
-            table.rows, _owners(table, identifier, name, standings), strict=True
+            table.rows, _owners(table, identifier, name, students), strict=True
         )
     ]
     english = {folded(title): title for title in ("Identifier", "Full name", "Grade", _MODIFIED)}
@@ -138,18 +138,16 @@ def _is_locked(table: Table, row: list[str], grade: int) -> bool:
 
 
 def _owners(
-    table: Table, identifier: int, name: int, standings: Sequence[Standing]
-) -> list[tuple[list[Standing], str]]:
+    table: Table, identifier: int, name: int, students: Sequence[Student]
+) -> list[tuple[list[Student], str]]:
     """For each row, whose work it is graded by, and any doubt about that.
 
     A team's folder is named like a person's, but its number is the group's. So teams go by name.
     """
-    uploads = {
-        s.id: s for s in standings if s.id.startswith("moodle-") and s.status != NOT_SUBMITTED
-    }
+    uploads = {s.id: s for s in students if s.id.startswith("moodle-")}
     by_name = defaultdict(list)
-    for standing in uploads.values():
-        by_name[_words(standing.upload_name)].append(standing)
+    for student in uploads.values():
+        by_name[_words(student.upload_name)].append(student)
     by_name.pop((), None)
     group = table.find("Group")
     if group is None:

@@ -1,23 +1,27 @@
-"""Read and write CSV files, as spreadsheet programs save and open them, and an LMS's among them."""
+"""What the grade sheets of Canvas and Moodle have in common."""
 
-import csv
-import io
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import Protocol
 
-from bs4 import UnicodeDammit
-
-from autograder.course.layout import write_whole
-from autograder.course.standings import Standing
+from autograder.spreadsheets import Rows
 from scenelab.errors import ScenelabError
 
-MAX_SHEET_MB = 50
-_HARMLESS = re.compile(r"-|[-+]?\d*[.,]?\d+%?")
 
-Rows = list[list[str]]
+class Student(Protocol):
+    """One who has handed work in."""
+
+    id: str
+    upload_name: str  # that the work came under
+    status: str
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def total(self) -> float | None: ...
 
 
 class Table:
@@ -43,7 +47,7 @@ class Line:
     label: str
     cells: list[str]  # those that go back to the LMS
     grade: str  # that the LMS has now
-    owners: list[Standing]  # whose work it could be graded by
+    owners: list[Student]  # whose work it could be graded by
     obstacle: str = ""  # to giving it a grade
 
 
@@ -89,41 +93,3 @@ def decimal_mark(cells: Iterable[str]) -> str:
 def ask_for_column(titles: Iterable[str]) -> ScenelabError:
     choices = ", ".join(repr(title.strip()) for title in titles) or "none"
     return ScenelabError(f"Name the column for the grades with --column. There are: {choices}.")
-
-
-def read_rows(file: Path) -> Rows:
-    """The rows that are not empty, whatever the encoding and separator."""
-    if file.stat().st_size > MAX_SHEET_MB * 2**20:
-        raise ScenelabError(f"{file} is over the limit of {MAX_SHEET_MB} MB.")
-    content = file.read_bytes()
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise ScenelabError(f"{file} is a workbook. Save it as CSV first.")
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    text = re.sub(r"\A\"?sep=.\"?\s*\n", "", text)
-
-    def split(separator: str) -> Rows:
-        rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-        return [row for row in rows if any(cell.strip() for cell in row)]
-
-    try:
-        return max(map(split, ",;\t|"), key=lambda rows: sum(map(len, rows)))
-    except csv.Error as error:
-        raise ScenelabError(f"{file} is not a CSV file: {error}") from error
-
-
-def _cell(value: object) -> str:
-    text = "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _HARMLESS.fullmatch(text)
-    return "'" + text if is_formula else text
-
-
-def write_rows(file: Path, rows: Iterable[Sequence[object]]) -> None:
-    """For a spreadsheet. None is an empty cell, and no text is left to be read as a formula."""
-    write_as_is(file, [[_cell(value) for value in row] for row in rows])
-
-
-def write_as_is(file: Path, rows: Rows) -> None:
-    """UTF-8 with commas."""
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    write_whole(file, text.getvalue())

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from autograder.lms.archives import ANY_ARCHIVE
+from autograder.submissions.archives import ANY_ARCHIVE
 from scenelab.errors import ScenelabError
 from scenelab.workspace.files import File
 from scenelab.workspace.work import PACKAGE

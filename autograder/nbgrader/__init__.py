@@ -1,1 +1,1 @@
-"""Where scenelab meets nbgrader: its commands, its gradebook, and the notebooks it shows."""
+"""All that depends on nbgrader's internals. Nothing here knows scenelab's courses."""

@@ -1,13 +1,24 @@
-"""Read a class's rows of nbgrader's gradebook in a few queries, for its own API takes many."""
+"""nbgrader's gradebook. A class is read in a few queries, for nbgrader's own API takes many."""
 
-from collections.abc import Collection
+import json
+import warnings
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from nbgrader.api import BaseCell, Comment, Grade, Notebook, Student
+from nbgrader.api import Assignment, BaseCell, Comment, Grade, Notebook, Student
 from nbgrader.api import SubmittedAssignment as Submission
 from nbgrader.api import SubmittedNotebook as Part
+from sqlalchemy.exc import SAWarning
 from sqlalchemy.orm import load_only
+
+# Stock nbgrader runs a submitted notebook with the kernel that the gradebook names. It reaches
+# our assignments only where the course's nbgrader_config.py was not loaded, and then stops here.
+_NO_KERNEL = {
+    "name": "none: grade this with `scenelab course grade` in the course's folder",
+    "display_name": "none",
+    "language": "python",
+}
 
 
 @dataclass
@@ -18,6 +29,53 @@ class Entry:
     notebooks: dict[str, Any] = field(default_factory=dict)
     grades: dict[str, Any] = field(default_factory=dict)  # by the cell's name
     comments: dict[str, Any] = field(default_factory=dict)
+
+
+class GradedCell(NamedTuple):
+    name: str
+    notebook: str
+    points: float
+
+
+def assignment_id(gradebook: Any, name: str) -> str:
+    """Empty before it is generated. A gradebook that is made anew gives it another."""
+    return gradebook.db.query(Assignment.id).filter_by(name=name).scalar() or ""
+
+
+def graded_cells(gradebook: Any, assignment: str) -> list[GradedCell]:
+    return [
+        GradedCell(cell.name, notebook.name, cell.max_score)
+        for notebook in gradebook.find_assignment(assignment).notebooks
+        for cell in (*notebook.grade_cells, *notebook.task_cells)
+    ]
+
+
+def fixed_cells(gradebook: Any, assignment: str) -> dict[str, set[str]]:
+    """By notebook, the cells that nbgrader holds on to once anyone has been graded on it."""
+    if not assignment_id(gradebook, assignment):
+        return {}
+    return {
+        notebook.name: {cell.name for cell in notebook.source_cells}
+        for notebook in gradebook.find_assignment(assignment).notebooks
+        if gradebook.db.query(Part.id).filter_by(notebook_id=notebook.id).first()
+    }
+
+
+def forbid_execution(gradebook: Any, assignment: str) -> None:
+    for notebook in gradebook.find_assignment(assignment).notebooks:
+        notebook.kernelspec = json.dumps(_NO_KERNEL)
+    gradebook.db.commit()
+
+
+def enrol(gradebook: Any, last_names: Mapping[str, str]) -> None:
+    gradebook.db.add_all(Student(id=id_, last_name=name) for id_, name in last_names.items())
+    gradebook.db.commit()
+
+
+def add_entry(gradebook: Any, assignment: str, student: str) -> None:
+    gradebook.update_or_create_student(student)
+    with warnings.catch_warnings(action="ignore", category=SAWarning):  # harmless
+        gradebook.add_submission(assignment, student)
 
 
 def enrolled(gradebook: Any) -> dict[str, tuple[str, str, str]]:

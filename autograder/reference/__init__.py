@@ -1,18 +1,16 @@
-"""The assignment's functions, in one module a notebook. There is nothing to edit in this file.
-
-A module is imported only when one of its functions is wanted, so that a mistake in one module
-leaves the others working.
-"""
+"""The model solutions, in one module a notebook. Each function can also be had from here."""
 
 from importlib import import_module
 from typing import Any
 
-from scenelab.tasks import TASK_OF_FUNCTION
+from scenelab.assignment import shipped_assignment
 
-__all__ = list(TASK_OF_FUNCTION)
+# While a course's own reference stands in for this one, the grader puts that assignment here.
+assignment = shipped_assignment()
+__all__ = list(assignment.task_of_function)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in TASK_OF_FUNCTION:
+    if not (task := assignment.task_of_function.get(name)):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{TASK_OF_FUNCTION[name].module}", __name__), name)
+    return getattr(import_module(f".{task.module}", __name__), name)

@@ -22,7 +22,7 @@ _ADVICE = (
     "(`conda install -c conda-forge bubblewrap`, or `apt install bubblewrap`). "
     "Ubuntu 24.04 also needs an AppArmor profile for it, and a container must allow namespaces; "
     "see docs/grading.md. For code that you trust, pass --no-sandbox, or set "
-    "`require_sandbox = false` in a course's scenelab.toml."
+    "`require_sandbox = false` in a course's settings file."
 )
 
 

@@ -17,16 +17,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from autograder.assignment.settings import Limits
 from autograder.cache import make_readable
 from autograder.files import AUTOGRADER
 from autograder.sandbox import bubblewrap
 from autograder.sandbox.kernels import compiled_kernels
-from autograder.settings import Limits
 from autograder.worker import wire
 from autograder.worker.serve import READY
 from scenelab.checking import conditions
+from scenelab.checking.faults import StudentFault
 from scenelab.checking.meter import Meter
-from scenelab.checks.faults import StudentFault
 from scenelab.errors import ScenelabError
 from scenelab.workspace.work import MB
 
@@ -54,12 +54,12 @@ class WorkerLost(ScenelabError):
 
 
 class Worker:
-    """`stage` holds the folders submission/ and inputs/, which are all that the worker is given."""
+    """`stage` holds the folders submission/, release/ and inputs/: all that the worker is given."""
 
     def __init__(self, stage: Path, confinement: Confinement) -> None:
         self._limits, self._sandboxed = confinement.limits, confinement.isolation == "bubblewrap"
         self._deadline = confinement.deadline
-        shared = {name: stage / name for name in ("submission", "inputs")}
+        shared = {name: stage / name for name in ("submission", "release", "inputs")}
         shared["kernels"] = compiled_kernels()
         if self._sandboxed:
             prefix = bubblewrap.command(shared, confinement.private, self._limits.disk_mb * MB)
@@ -74,6 +74,7 @@ class Worker:
         self.inputs = shared["inputs"]  # as the worker sees it
         options = {
             "submission": str(shared["submission"]),
+            "release": str(shared["release"]),
             "kernels": str(shared["kernels"]),
             "scratch": str(scratch),
             "limits": None if confinement.isolation == "none" else self._hard_limits(),

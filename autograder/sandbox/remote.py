@@ -10,14 +10,15 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from autograder.assignment.full import FullAssignment
 from autograder.cache import make_readable
+from autograder.release.build import public_files
 from autograder.sandbox.process import PAST_THE_DEADLINE, Confinement, Worker, WorkerLost
 from scenelab.checking.conditions import PROMISED_LIBRARIES, out_of_time
+from scenelab.checking.faults import MAX_TEXT, OWN_KINDS, StudentFault, fault_from
 from scenelab.checking.meter import slowness
-from scenelab.checks.faults import MAX_TEXT, OWN_KINDS, StudentFault, fault_from
-from scenelab.checks.student import Probe, Student, replace_paths
+from scenelab.checking.student import Probe, Student, replace_paths
 from scenelab.errors import ScenelabError
-from scenelab.tasks import TASKS
 from scenelab.workspace.files import contents, write_files
 from scenelab.workspace.work import work_in
 
@@ -35,8 +36,11 @@ class _Turn(NamedTuple):
 
 
 class RemoteStudent(Student):
-    def __init__(self, folder: Path, stage: Path, confinement: Confinement) -> None:
-        super().__init__(folder)
+    def __init__(
+        self, folder: Path, assignment: FullAssignment, stage: Path, confinement: Confinement
+    ) -> None:
+        super().__init__(folder, assignment)
+        self._public_files = public_files(assignment)
         self._stage = stage
         self._confinement, self._limits = confinement, confinement.limits
         self._worker: Worker | None = None
@@ -66,6 +70,10 @@ class RemoteStudent(Student):
 
     def _run(self, probe: Probe, *args: Any, **kwargs: Any) -> Any:
         """After a crash or a time-out, the next call gets a new worker."""
+        if not probe.__module__.startswith("scenelab."):
+            raise ScenelabError(
+                f"Move the probe {probe.__name__} to checks/, where workers see it."
+            )
         turn, deaths = self._turn, self._deaths[self.function, self.concessions]
         is_hopeless = not turn.hidden_data or self.function not in self._has_returned
         if len(deaths) >= (1 if turn.borrowed_by else _MOST_DEATHS) and is_hopeless:
@@ -86,7 +94,7 @@ class RemoteStudent(Student):
             deaths.append(fatal)
             raise
         if fault.status == "not_started" and self._has_returned.isdisjoint(
-            TASKS[turn.task_id].functions
+            self.assignment.declared_tasks[turn.task_id].functions
         ):
             self._unwritten[turn.task_id] = fault
         raise fault
@@ -120,7 +128,7 @@ class RemoteStudent(Student):
         self._stop_worker()
 
     def _time_limit(self) -> float:
-        task, limits = TASKS[self._turn.task_id], self._limits
+        task, limits = self.assignment.declared_tasks[self._turn.task_id], self._limits
         on_data = limits.accuracy_seconds.get(task.id, task.seconds)
         return slowness() * (on_data if self._turn.hidden_data else limits.check_seconds)
 
@@ -137,10 +145,11 @@ class RemoteStudent(Student):
         return self._worker
 
     def _lay_out_stage(self) -> None:
-        work = work_in(self.folder)
+        work = work_in(self.folder, self.assignment)
         if not work.has_code:
             raise StudentFault("not_started", "The submission holds no student_code.")
         write_files(self._stage / "submission", contents(work.code))
+        write_files(self._stage / "release", self._public_files)
         self._file_names = set(work.code)
         (self._stage / "inputs").mkdir()
         make_readable(self._stage)
@@ -186,7 +195,11 @@ class RemoteStudent(Student):
         if disk_full and self._confinement.isolation != "bubblewrap":
             raise ScenelabError("The grader's disk is full.")
         if kind == "ForbiddenCall":
-            text = text if text in TASKS[self._turn.task_id].forbidden else "a forbidden function"
+            text = (
+                text
+                if text in self.assignment.declared_tasks[self._turn.task_id].forbidden
+                else "a forbidden function"
+            )
         elif disk_full:
             text = f"it wrote over {self._limits.disk_mb} MB to disk."
         elif self._has_seen_hidden_data:

@@ -6,11 +6,13 @@ import shutil
 import signal
 import sys
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from scenelab.checking.conditions import prepare_process
+from scenelab.workspace.folder import Workspace
 
 _TASK_ENDED = 86
 
@@ -44,7 +46,12 @@ def _clear(folder: Path) -> None:
 
 
 def main(
-    submission: str, scratch: str, kernels: str, limits: Any, preload: list[str] | None
+    submission: str,
+    release: str,
+    scratch: str,
+    kernels: str,
+    limits: Any,
+    preload: list[str] | None,
 ) -> None:
     """`preload` is None outside bubblewrap, where a worker serves one task only."""
     # Keep the grader's pipes away from print() and input().
@@ -59,14 +66,23 @@ def main(
 
     shutil.copytree(kernels, os.environ["NUMBA_CACHE_DIR"])  # Numba ignores a read-only cache
     preloaded = prepare_process(preload or [])
+    serve_task = partial(
+        serve,
+        requests,
+        replies,
+        Workspace.at(Path(release)),
+        Path(submission),
+        Path(scratch),
+        preloaded,
+    )
     if preload is None:
-        return serve(requests, replies, Path(submission), Path(scratch), preloaded)
+        return serve_task()
 
     import_module("scenelab.sift").dsift([[0] * 4] * 4, size=1)  # starts Numba
     while True:
         child = os.fork()
         if child == 0:
-            serve(requests, replies, Path(submission), Path(scratch), preloaded)
+            serve_task()
             os._exit(_TASK_ENDED)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if status != _TASK_ENDED:

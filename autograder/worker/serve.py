@@ -6,10 +6,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
+from scenelab.assignment import Task
 from scenelab.checking.conditions import make_way, seed_everything
-from scenelab.checks.faults import BadReturn, describe
-from scenelab.checks.probes import plain
-from scenelab.checks.watching import refusing_forbidden_calls
+from scenelab.checking.faults import BadReturn, describe
+from scenelab.checking.importing import PUBLIC_PACKAGE, importing_from
+from scenelab.checking.probes import plain
+from scenelab.checking.watching import refusing_forbidden_calls
+from scenelab.workspace.folder import Workspace
 from scenelab.workspace.loading import StudentCode
 
 from . import wire
@@ -18,25 +21,34 @@ READY = "ready"
 
 
 def serve(
-    requests: IO[bytes], replies: IO[bytes], submission: Path, scratch: Path, preloaded: set[str]
+    requests: IO[bytes],
+    replies: IO[bytes],
+    release: Workspace,
+    submission: Path,
+    scratch: Path,
+    preloaded: set[str],
 ) -> None:
     """Work on a private copy of the submission, until the grader sends None."""
     folder = scratch / "work"
     shutil.copytree(submission, folder)
     os.chdir(folder)
     make_way(folder, preloaded)
-    code = StudentCode(folder, may_change=False)
+    code = StudentCode(folder, release.assignment, may_change=False)
     reply = wire.encode(READY)
-    while True:
-        replies.write(reply)
-        replies.flush()
-        request = wire.receive(requests)
-        if request is None:
-            return
-        reply = _answer(code, **request)
+    with importing_from(PUBLIC_PACKAGE, release.checks):  # which holds the assignment's probes
+        while True:
+            replies.write(reply)
+            replies.flush()
+            request = wire.receive(requests)
+            if request is None:
+                return
+            task = release.assignment.declared_tasks[request.pop("task")]
+            reply = _answer(code, task, **request)
 
 
-def _answer(code: StudentCode, task: str, module: str, probe: str, args: Any, kwargs: Any) -> bytes:
+def _answer(
+    code: StudentCode, task: Task, module: str, probe: str, args: Any, kwargs: Any
+) -> bytes:
     try:
         function = getattr(import_module(module), probe)
         seed_everything()

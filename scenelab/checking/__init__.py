@@ -1,1 +1,1 @@
-"""The conditions under which a student's code runs, in grading and in its rehearsal."""
+"""The machinery that runs checks on a student's code, in a notebook or under grading."""

@@ -10,8 +10,6 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-CHECK_SECONDS, MEMORY_MB = 45, 4096  # for one task, unless the course says otherwise
-
 PACKAGES = [Path(__file__).resolve().parents[2] / name for name in ("scenelab", "data_scripts")]
 SYSTEM_PATHS = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
 # Students are told that they may use these, so a grader without one is at fault.

@@ -4,17 +4,17 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks import probes
-from scenelab.checks.expect import (
+from scenelab.checking.expect import (
     as_array,
     expect,
     expect_inputs_unchanged,
     relative_difference,
     show,
 )
-from scenelab.checks.pictures import ImageWriter, blotches, stripe_word, stripes
-from scenelab.checks.roles import edge, form, or_else_with
-from scenelab.checks.student import Student
+from scenelab.checking.pictures import ImageWriter, blotches, stripe_word, stripes
+from scenelab.checking.roles import edge, form, or_else_with
+from scenelab.checking.student import Student
+from scenelab.checks.helpers import spies
 from scenelab.sift import dsift
 
 DIRECTIONS = (0, 45, 90, 135)
@@ -73,9 +73,9 @@ def test_same_sift_size_as_the_vocabulary(
 ) -> None:
     paths = save_images(*(blotches(rng, 200, 200) for _ in range(8)))
     here = student.probe(
-        probes.sift_sizes, "get_bags_of_sifts", paths[:2], typed(student, STRIPE_WORDS)
+        spies.sift_sizes, "get_bags_of_sifts", paths[:2], typed(student, STRIPE_WORDS)
     )
-    there = student.borrow("vocabulary", probes.sift_sizes, "build_vocabulary", paths, 3)
+    there = student.borrow("vocabulary", spies.sift_sizes, "build_vocabulary", paths, 3)
     if isinstance(here, list) and isinstance(there, list) and here and there:
         expect(
             any(repr(size) in map(repr, there) for size in here),

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks.expect import (
+from scenelab.checking.expect import (
     as_array,
     expect,
     expect_close,
@@ -11,8 +11,8 @@ from scenelab.checks.expect import (
     likely_cause,
     show,
 )
-from scenelab.checks.roles import edge, form
-from scenelab.checks.student import Student
+from scenelab.checking.roles import edge, form
+from scenelab.checking.student import Student
 
 
 def histogram(student: Student, image: Any, bins: int) -> np.ndarray:

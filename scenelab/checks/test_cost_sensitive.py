@@ -3,8 +3,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks import probes
-from scenelab.checks.expect import (
+from scenelab.checking import probes
+from scenelab.checking.expect import (
     as_array,
     as_labels,
     expect,
@@ -12,8 +12,8 @@ from scenelab.checks.expect import (
     expect_inputs_unchanged,
     likely_cause,
 )
-from scenelab.checks.roles import edge, form, or_else_with
-from scenelab.checks.student import Student
+from scenelab.checking.roles import edge, form, or_else_with
+from scenelab.checking.student import Student
 from scenelab.checks.test_svm import clusters, expect_c_matters, expect_labels
 
 with_any_solver = or_else_with("a small C")  # which steadies stochastic gradient descent

@@ -3,10 +3,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks.expect import as_array, expect, expect_close, observe, relative_difference
-from scenelab.checks.pictures import ImageWriter
-from scenelab.checks.roles import edge
-from scenelab.checks.student import Student
+from scenelab.checking.expect import as_array, expect, expect_close, relative_difference
+from scenelab.checking.pictures import ImageWriter
+from scenelab.checking.roles import edge
+from scenelab.checking.student import Student
+from scenelab.checks.helpers.spies import observe
 from scenelab.images import IMAGENET_MEAN, IMAGENET_STD
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks.expect import (
+from scenelab.checking.expect import (
     as_array,
     as_parts,
     expect,
@@ -9,8 +9,8 @@ from scenelab.checks.expect import (
     expect_inputs_unchanged,
     likely_cause,
 )
-from scenelab.checks.roles import edge, form
-from scenelab.checks.student import Student
+from scenelab.checking.roles import edge, form
+from scenelab.checking.student import Student
 
 MIXTURE = np.array([0.2, 0.8]), np.array([[0.0], [20]]), np.array([[4.0], [1]])
 

@@ -1,10 +1,10 @@
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks.expect import as_array, expect, expect_inputs_unchanged
-from scenelab.checks.pictures import screenshot
-from scenelab.checks.roles import edge, form
-from scenelab.checks.student import Student
+from scenelab.checking.expect import as_array, expect, expect_inputs_unchanged
+from scenelab.checking.pictures import screenshot
+from scenelab.checking.roles import edge, form
+from scenelab.checking.student import Student
 from scenelab.metrics import overlap
 
 

@@ -4,8 +4,8 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks import probes
-from scenelab.checks.expect import (
+from scenelab.checking import probes
+from scenelab.checking.expect import (
     as_array,
     as_labels,
     as_parts,
@@ -14,8 +14,8 @@ from scenelab.checks.expect import (
     expect_inputs_unchanged,
     likely_cause,
 )
-from scenelab.checks.roles import edge, form
-from scenelab.checks.student import Student
+from scenelab.checking.roles import edge, form
+from scenelab.checking.student import Student
 from scenelab.checks.test_svm import (
     clusters,
     expect_c_matters,

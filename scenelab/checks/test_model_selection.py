@@ -4,10 +4,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks import probes
-from scenelab.checks.expect import as_array, as_parts, expect, expect_close, likely_cause
-from scenelab.checks.roles import edge, or_else_with
-from scenelab.checks.student import Student
+from scenelab.checking.expect import as_array, as_parts, expect, expect_close, likely_cause
+from scenelab.checking.roles import edge, or_else_with
+from scenelab.checking.student import Student
+from scenelab.checks.helpers import spies
 from scenelab.metrics import mean_accuracy
 
 with_own_or_foreseen_scores = or_else_with("cross_validate")
@@ -27,7 +27,7 @@ def cross_validation(
     student: Student, feats: np.ndarray, classes: np.ndarray, folds: int
 ) -> tuple[Any, list[Any]]:
     result, calls = student.probe(
-        probes.spy_on_classifier, "cross_validate", feats, names(classes), folds
+        spies.spy_on_classifier, "cross_validate", feats, names(classes), folds
     )
     expect(
         len(calls) == folds,
@@ -93,7 +93,7 @@ def selection(student: Student, rng: Generator, errors: dict[str, tuple[float, f
         for i, (name, (seen, unseen)) in enumerate(errors.items())
     }
     result, calls = student.probe(
-        probes.spy_on_classifier,
+        spies.spy_on_classifier,
         "select_and_test",
         candidates,
         names(train),

@@ -3,9 +3,9 @@ from typing import Any
 
 import numpy as np
 
-from scenelab.checks.expect import as_array, expect, expect_inputs_unchanged, show
-from scenelab.checks.roles import edge, form
-from scenelab.checks.student import Student
+from scenelab.checking.expect import as_array, expect, expect_inputs_unchanged, show
+from scenelab.checking.roles import edge, form
+from scenelab.checking.student import Student
 
 WORDS = 100 * np.eye(4, 64)
 

@@ -3,9 +3,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks.expect import as_array, expect, observe
-from scenelab.checks.roles import edge
-from scenelab.checks.student import Student
+from scenelab.checking.expect import as_array, expect
+from scenelab.checking.roles import edge
+from scenelab.checking.student import Student
+from scenelab.checks.helpers.spies import observe
 
 
 def run(

@@ -4,13 +4,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks.expect import (
+from scenelab.checking.expect import (
     as_labels,
     expect,
     expect_inputs_unchanged,
 )
-from scenelab.checks.roles import edge, form
-from scenelab.checks.student import Student
+from scenelab.checking.roles import edge, form
+from scenelab.checking.student import Student
 
 
 def classify(

@@ -1,9 +1,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks.expect import as_array, expect_close, expect_inputs_unchanged, likely_cause
-from scenelab.checks.roles import edge, form
-from scenelab.checks.student import Student
+from scenelab.checking.expect import as_array, expect_close, expect_inputs_unchanged, likely_cause
+from scenelab.checking.roles import edge, form
+from scenelab.checking.student import Student
 
 
 def test_ranks_by_cosine(student: Student) -> None:

@@ -2,15 +2,15 @@ from typing import Any
 
 import numpy as np
 
-from scenelab.checks.expect import (
+from scenelab.checking.expect import (
     as_array,
     expect,
     expect_close,
     expect_inputs_unchanged,
     likely_cause,
 )
-from scenelab.checks.roles import edge, form
-from scenelab.checks.student import Student
+from scenelab.checking.roles import edge, form
+from scenelab.checking.student import Student
 
 
 def pyramid(

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks import probes
-from scenelab.checks.expect import as_labels, expect, expect_inputs_unchanged
-from scenelab.checks.roles import edge, form
-from scenelab.checks.student import Student
+from scenelab.checking import probes
+from scenelab.checking.expect import as_labels, expect, expect_inputs_unchanged
+from scenelab.checking.roles import edge, form
+from scenelab.checking.student import Student
 
 Classify = Callable[[np.ndarray, list[str], np.ndarray], np.ndarray]
 

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks.expect import (
+from scenelab.checking.expect import (
     as_array,
     correlation,
     expect,
     relative_difference,
 )
-from scenelab.checks.pictures import ImageWriter, blotches
-from scenelab.checks.roles import edge
-from scenelab.checks.student import Student
+from scenelab.checking.pictures import ImageWriter, blotches
+from scenelab.checking.roles import edge
+from scenelab.checking.student import Student
 
 
 def tiny_images(student: Student, paths: list[Path]) -> np.ndarray:

@@ -3,10 +3,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks.expect import as_array, expect, observe, relative_difference
-from scenelab.checks.roles import edge, form, or_else_with
-from scenelab.checks.student import Student
-from scenelab.checks.training_runs import (
+from scenelab.checking.expect import as_array, expect, relative_difference
+from scenelab.checking.roles import edge, form, or_else_with
+from scenelab.checking.student import Student
+from scenelab.checks.helpers.spies import observe
+from scenelab.checks.helpers.training_runs import (
     LABELS,
     VIEWS,
     Run,

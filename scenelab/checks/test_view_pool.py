@@ -1,9 +1,10 @@
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks.expect import as_array, expect, expect_close, likely_cause, observe
-from scenelab.checks.roles import edge, form
-from scenelab.checks.student import Student
+from scenelab.checking.expect import as_array, expect, expect_close, likely_cause
+from scenelab.checking.roles import edge, form
+from scenelab.checking.student import Student
+from scenelab.checks.helpers.spies import observe
 
 FEATURES = np.array([[[1.0, -8], [3, -2]], [[5, 0], [9, -4]]])
 

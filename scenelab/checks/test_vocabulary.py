@@ -3,10 +3,10 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from scenelab.checks.expect import as_array, expect
-from scenelab.checks.pictures import ImageWriter, blotches, rough_stripes, stripe_word
-from scenelab.checks.roles import edge, form
-from scenelab.checks.student import Student
+from scenelab.checking.expect import as_array, expect
+from scenelab.checking.pictures import ImageWriter, blotches, rough_stripes, stripe_word
+from scenelab.checking.roles import edge, form
+from scenelab.checking.student import Student
 
 
 def vocabulary(student: Student, paths: list[Path], size: int) -> np.ndarray:

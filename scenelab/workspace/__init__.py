@@ -1,1 +1,1 @@
-"""A student's folder: which files are theirs, loading their code, and handing it in."""
+"""A student's folder: which files are theirs, and loading their code."""

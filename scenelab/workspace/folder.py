@@ -1,16 +1,15 @@
 """The folder that a student works in: a course's release, or a self-study copy."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from scenelab.checking.conditions import CHECK_SECONDS, MEMORY_MB
+from scenelab.assignment import Assignment, assignment_from_json, shipped_assignment
 from scenelab.errors import ScenelabError
-from scenelab.tasks import NOTEBOOKS, Task, tasks_in
-from scenelab.workspace.work import PACKAGE
+from scenelab.workspace.work import ASSIGNMENT_FILE, PACKAGE
 
-ASSIGNMENT_FILE = "assignment.json"  # in a release: the course's data set, notebooks and limits
+RELEASED_CHECKS = "scenelab/checks"  # where a release has its public checks
+_INSTALLED_CHECKS = Path(__file__).resolve().parents[2] / RELEASED_CHECKS
 
 
 def holds_code(folder: Path) -> bool:
@@ -39,19 +38,24 @@ def find_workspace(start: Path | None = None) -> Path:
 @dataclass(frozen=True)
 class Workspace:
     folder: Path
-    notebooks: tuple[str, ...] = NOTEBOOKS
-    data: str | None = None
-    check_seconds: float = CHECK_SECONDS
-    memory_mb: int = MEMORY_MB
+    assignment: Assignment
+    checks: Path = _INSTALLED_CHECKS
 
     @classmethod
     def find(cls) -> Self:
-        folder = find_workspace()
-        if not (folder / ASSIGNMENT_FILE).is_file():
-            return cls(folder)
-        course = json.loads((folder / ASSIGNMENT_FILE).read_bytes())
-        return cls(folder, tuple(course["notebooks"]), course["data"], **course.get("limits", {}))
+        return cls.at(find_workspace())
 
-    @property
-    def tasks(self) -> list[Task]:
-        return tasks_in(self.notebooks)
+    @classmethod
+    def at(cls, folder: Path) -> Self:
+        """A release has its own tasks and checks, whichever copy of scenelab is installed."""
+        file, checks = folder / ASSIGNMENT_FILE, folder / RELEASED_CHECKS
+        if not file.is_file():
+            return cls(folder, shipped_assignment())
+        try:
+            assignment = assignment_from_json(file.read_bytes())
+        except (ValueError, KeyError, TypeError) as error:
+            raise ScenelabError(f"{file} is damaged. Copy it again from the release.") from error
+        is_old_release = (checks / "runner.py").is_file()  # whose checks need its own scenelab
+        if is_old_release or not checks.is_dir():
+            return cls(folder, assignment)
+        return cls(folder, assignment, checks)

@@ -10,19 +10,19 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from scenelab.tasks import TASK_OF_FUNCTION
+from scenelab.assignment import Assignment
 from scenelab.workspace.files import contents
 from scenelab.workspace.work import PACKAGE, work_in
 
 
-def python_sources(folder: Path) -> dict[str, bytes]:
-    code = contents(work_in(folder, ending=".py").code)
+def python_sources(folder: Path, assignment: Assignment) -> dict[str, bytes]:
+    code = contents(work_in(folder, assignment, ending=".py").code)
     return {path: source for path, source in code.items() if path.endswith(".py")}
 
 
-def code_digest(folder: Path) -> str:
+def code_digest(folder: Path, assignment: Assignment) -> str:
     """Changes whenever one of the code's Python files does."""
-    return hashlib.sha256(repr(python_sources(folder)).encode()).hexdigest()
+    return hashlib.sha256(repr(python_sources(folder, assignment)).encode()).hexdigest()
 
 
 class StudentCode:
@@ -34,15 +34,16 @@ class StudentCode:
     _loaded: tuple[Path, str] | None = None  # what sys.modules holds now: folder, content
     _loaded_files: tuple[str, ...] = ()
 
-    def __init__(self, folder: Path, *, may_change: bool = True) -> None:
+    def __init__(self, folder: Path, assignment: Assignment, *, may_change: bool = True) -> None:
         self.folder, self._may_change = folder.resolve(), may_change
+        self._assignment = assignment
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
         if self._may_change or StudentCode._loaded is None:
             self._forget_old_code()
-        task = TASK_OF_FUNCTION.get(name)
+        task = self._assignment.task_of_function.get(name)
         has_own_module = (
             task is not None
             and self._entry_point().name == "__init__.py"
@@ -88,13 +89,13 @@ class StudentCode:
         return module
 
     def _forget_old_code(self) -> None:
-        content = code_digest(self.folder)
+        content = code_digest(self.folder, self._assignment)
         if StudentCode._loaded == (self.folder, content):
             return
         if StudentCode._loaded:
             with suppress(ValueError):
                 sys.path.remove(str(StudentCode._loaded[0]))
-        sources = [self.folder / path for path in python_sources(self.folder)]
+        sources = [self.folder / path for path in python_sources(self.folder, self._assignment)]
         own_files = {*map(str, sources), *StudentCode._loaded_files}
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")

@@ -7,15 +7,15 @@ can crowd it out.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scenelab.tasks import TASKS
+from scenelab.assignment import Assignment
 from scenelab.workspace.files import ENVIRONMENT_MARKS, File, file_of, is_clutter, list_folder
 
 PACKAGE = "student_code"
-MODULES = {"__init__.py", *(f"{task.module}.py" for task in TASKS.values())}
+ASSIGNMENT_FILE = "assignment.json"  # in a release: what the course assigns
 
 MB = 2**20
 MAX_CODE_FILES, MAX_CODE_MB = 1000, 50
@@ -47,7 +47,7 @@ UNREAD_LIST = "too_large_to_hand_in.txt"
 
 _GIVEN_FOLDERS = {"scenelab", "data_scripts", "feedback"}
 _CLONE_FOLDERS = {"autograder", "benchmarks", "docs", "tests"}
-_GIVEN_FILES = {"LICENSE", "environment.yml", "pyproject.toml", "assignment.json"}
+_GIVEN_FILES = {"LICENSE", "environment.yml", "pyproject.toml", ASSIGNMENT_FILE}
 NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
 _LAUNCHER = b"Set up scenelab on first use"
 _PACKED_COPY = re.compile(r"submission.*\.zip", re.IGNORECASE)
@@ -76,25 +76,27 @@ class Work:
         return lines[:most] + [f"Left out {more} more."] * (more > 0)
 
 
-def work_in(folder: Path, *, ending: str = "") -> Work:
+def work_in(folder: Path, assignment: Assignment, *, ending: str = "") -> Work:
     """The work in a folder that holds student_code."""
     is_clone = (folder / "autograder" / "reference").is_dir()
     skip = _CLONE_FOLDERS if is_clone else set()
     if ending == ".py":  # which is asked for often, and none of these is the student's
         skip = skip | _GIVEN_FOLDERS - {"feedback"}
-    return select_work(list_folder(folder.resolve(), ending=ending, skip=skip))
+    return select_work(list_folder(folder.resolve(), ending=ending, skip=skip), assignment)
 
 
-def select_work(listed: Iterable[File]) -> Work:
+def select_work(listed: Iterable[File], assignment: Assignment) -> Work:
     work = Work()
     files = _without_what_was_given(_storable(listed, work))
     notebooks = [file for file in files if _is_notebook(file)]
     others = [file for file in files if not _is_notebook(file) and not file.is_folder]
     candidates = _without_copies(others, work)
-    source = _python_text(candidates)  # which tells what other files the code may use
-    _pack_code(candidates, set(re.findall(r"\w+", source)), work)
+    entry_points = {f"{PACKAGE}.py", *(f"{PACKAGE}/{name}" for name in assignment.module_files)}
+    source = _python_text(candidates, entry_points)  # which tells what other files the code may use
+    _pack_code(candidates, entry_points, set(re.findall(r"\w+", source)), work)
     _keep_folders(files, work)
-    work.notebooks, unread = _pack_writings(_beside_the_code(notebooks))
+    assigned = {f"{name}.ipynb" for name in assignment.notebooks}
+    work.notebooks, unread = _pack_writings(_beside_the_code(notebooks), first=assigned)
     work.documents, too_large = _pack_writings(
         _documents(others, set(re.findall(r"[\w.-]+", source)))
     )
@@ -107,9 +109,9 @@ def select_work(listed: Iterable[File]) -> Work:
     return work
 
 
-def _python_text(files: Iterable[File]) -> str:
+def _python_text(files: Iterable[File], entry_points: set[str]) -> str:
     sources = [file for file in files if file.suffix == ".py" and file.size < MB]
-    sources.sort(key=lambda file: (not _is_entry_point(file), file.depth, file.size, file.path))
+    sources.sort(key=lambda file: (file.path not in entry_points, file.depth, file.size, file.path))
     return "\n".join(file.read().decode(errors="replace") for file in sources[:200])
 
 
@@ -120,12 +122,6 @@ def is_named(path: str, words: set[str]) -> bool:
 def _is_notebook(file: File) -> bool:
     """A browser may save one as a.ipynb.json."""
     return file.name.lower().endswith((".ipynb", ".ipynb.json", ".ipynb.txt"))
-
-
-def _is_entry_point(file: File) -> bool:
-    return file.path in (f"{PACKAGE}.py", f"{PACKAGE}/{file.name}") and (
-        file.name in MODULES or file.depth == 0
-    )
 
 
 def _storable(listed: Iterable[File], work: Work) -> list[File]:
@@ -194,14 +190,14 @@ def _top_folder(file: File) -> str:
     return next((parent for parent in _parents(file.path) if parent != f"{PACKAGE}/"), "")
 
 
-def _pack_code(files: list[File], words: set[str], work: Work) -> None:
+def _pack_code(files: list[File], entry_points: set[str], words: set[str], work: Work) -> None:
     """A folder of data goes in whole or not at all, bar the files that the code names."""
     parcels: dict[tuple[bool, bool, bool, str], list[File]] = defaultdict(list)
     for file in files:
         is_python, named = file.suffix == ".py", is_named(file.path, words)
         label = file.path if is_python or named else _top_folder(file) or file.path
         needed = named or file.name == "__init__.py"
-        parcels[not _is_entry_point(file), not needed, not is_python, label].append(file)
+        parcels[file.path not in entry_points, not needed, not is_python, label].append(file)
     sizes = {key: sum(file.size for file in parcel) for key, parcel in parcels.items()}
     room = MAX_CODE_MB * MB
     for key in sorted(parcels, key=lambda key: (*key[:3], sizes[key], key[3])):
@@ -247,12 +243,13 @@ def _documents(files: list[File], quoted: set[str]) -> list[File]:
     return [f for f in found if counts[_top_folder(f)] <= _DATA_SET_SIZE or f.suffix == ".pdf"]
 
 
-def _pack_writings(files: list[File]) -> tuple[dict[str, File], list[str]]:
-    """Those that fit, and the paths of the rest. The assignment's own notebooks come first."""
-    assigned = {f"{task.notebook}.ipynb" for task in TASKS.values()}
+def _pack_writings(
+    files: list[File], first: Collection[str] = ()
+) -> tuple[dict[str, File], list[str]]:
+    """Those that fit, and the paths of the rest."""
     kept: dict[str, File] = {}
     unread, room = [], MAX_WRITING_MB * MB
-    for file in sorted(files, key=lambda f: (f.path not in assigned, f.depth, f.size, f.path)):
+    for file in sorted(files, key=lambda f: (f.path not in first, f.depth, f.size, f.path)):
         if file.size <= room and len(kept) < MAX_WRITINGS:
             kept[file.path] = file
             room -= file.size

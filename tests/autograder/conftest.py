@@ -2,10 +2,13 @@ import shutil
 
 import pytest
 
-from autograder import jobs
+from autograder.assignment.full import load_assignment
 from autograder.course import batch
+from autograder.course.create import create_course
 from autograder.course.layout import Course
-from tests.helpers import new_course
+from autograder.demo import nbgrader
+from autograder.grading import jobs
+from tests.helpers import WORD_COUNTS, new_course
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +21,20 @@ def course(tmp_path, generated):
     return Course(shutil.copytree(generated, tmp_path / generated.name))
 
 
+@pytest.fixture(scope="session")
+def generated_words(tmp_path_factory, sandbox):
+    folder = tmp_path_factory.mktemp("words") / "course"
+    course = create_course(folder, load_assignment(folder=WORD_COUNTS, name="words"))
+    nbgrader(course, "generate_assignment", "words")
+    return folder
+
+
+@pytest.fixture
+def words(tmp_path, generated_words):
+    """A course on counting words, which has two small tasks and one question."""
+    return Course(shutil.copytree(generated_words, tmp_path / "course"), "words")
+
+
 _reports = {}
 
 
@@ -28,7 +45,9 @@ def remembered_grading(monkeypatch):
     def run_jobs(numbered, count, scheduler):
         for key, job in numbered:
             modules = {path: code for path, code in job.files.items() if path.endswith(".py")}
-            same = repr((modules, job.settings, job.seed))
+            same = repr(
+                (modules, job.assignment.settings, job.assignment.content, job.seed, job.task_ids)
+            )
             if same not in _reports:
                 _reports[same] = jobs.run_job(job)
             yield key, _reports[same]

@@ -1,12 +1,12 @@
 import pytest
 
 from autograder import study
-from autograder.stubs import strip_solutions
 from scenelab import lesson
-from scenelab.checks.summary import PublicResults
+from scenelab.checking.summary import PublicResults
 from scenelab.datasets import load_dataset
-from scenelab.tasks import NOTEBOOKS, tasks_in
+from scenelab.workspace.folder import Workspace
 from tests.helpers import scenelab
+from tests.shipped import NOTEBOOKS, tasks_in
 
 
 def test_start_never_overwrites(tmp_path):
@@ -33,7 +33,7 @@ def test_a_pasted_solution_passes(task, tmp_path, capsys):
     study.solution(task.id)
     with (tmp_path / "student_code" / f"{task.module}.py").open("a") as module:
         module.write(capsys.readouterr().out)
-    assert not PublicResults(tmp_path, [task]).unfinished
+    assert not PublicResults(Workspace.at(tmp_path), [task]).unfinished
 
 
 def test_borrowing_lets_the_notebook_go_on(tmp_path, monkeypatch):
@@ -46,8 +46,3 @@ def test_borrowing_lets_the_notebook_go_on(tmp_path, monkeypatch):
     study.give_back("tiny_images")
     with pytest.raises(lesson.Stop, match="Next: write get_tiny_images"):
         lesson.student.get_tiny_images(paths)
-
-
-def test_an_unpaired_marker_stops_the_stubs():
-    with pytest.raises(ValueError, match="could leak"):
-        strip_solutions("def gist():\n    ### BEGIN SOLUTION\n    return 1\n")

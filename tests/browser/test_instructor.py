@@ -5,10 +5,10 @@ import nbformat
 import pytest
 from PIL import Image
 
-from autograder.course.layout import ASSIGNMENT
 from autograder.demo import answer_questions
 from scenelab.workspace.files import write_files
 from tests.helpers import hand_in, new_course, read_csv, scenelab, with_entries
+from tests.shipped import ASSIGNMENT
 
 ANSWER = "My answer <img src=x onerror=\"document.title='ran'\"> with $k = 1$"
 

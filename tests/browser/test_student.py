@@ -1,9 +1,9 @@
 import pytest
 
-from autograder.catalogue import solution_files
 from autograder.study import lay_out_workspace
 from scenelab.workspace.files import write_files
 from tests.helpers import with_entries
+from tests.shipped import solution_files
 
 KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
 

@@ -7,13 +7,14 @@ from scenelab.datasets import load_dataset
 from scenelab.workspace.files import write_files
 from scenelab.workspace.loading import StudentCode
 from scenelab.workspace.work import work_in
+from tests.shipped import SHIPPED
 
 
 def test_edits_are_seen_at_once_even_in_helpers(tmp_path):
     main = b"from my_helper import VALUE\ndef svm_classify(): return VALUE\n"
     for value in (1, 2):  # same size, same second
         write_files(tmp_path, {"student_code.py": main, "my_helper.py": b"VALUE = %d" % value})
-        assert StudentCode(tmp_path).svm_classify() == value
+        assert StudentCode(tmp_path, SHIPPED).svm_classify() == value
 
 
 def test_a_broken_module_leaves_the_others_working(tmp_path):
@@ -23,9 +24,9 @@ def test_a_broken_module_leaves_the_others_working(tmp_path):
         "student_code/bag_of_words.py": b"def svm_classify(): return 7\n",
     }
     write_files(tmp_path, files)
-    assert StudentCode(tmp_path).svm_classify() == 7
+    assert StudentCode(tmp_path, SHIPPED).svm_classify() == 7
     with pytest.raises(SyntaxError):
-        StudentCode(tmp_path).get_tiny_images()
+        StudentCode(tmp_path, SHIPPED).get_tiny_images()
 
 
 def test_breaking_the_package_does_not_break_inspect(tmp_path):
@@ -33,7 +34,7 @@ def test_breaking_the_package_does_not_break_inspect(tmp_path):
     for first_line in (b"", b"import no_such_module"):
         files = {"__init__.py": first_line, "bag_of_words.py": b"def svm_classify(): return 7"}
         write_files(tmp_path / "student_code", files)
-        assert StudentCode(tmp_path).svm_classify() == 7
+        assert StudentCode(tmp_path, SHIPPED).svm_classify() == 7
         assert inspect.getsourcefile(compile("", "nowhere.py", "exec")) in (None, "nowhere.py")
 
 
@@ -42,7 +43,9 @@ def test_only_the_students_own_files_count(tmp_path):
     others = ["scenelab/c.py", "LICENSE", ".git/config", "env/pyvenv.cfg", "old/student_code/a.py"]
     write_files(tmp_path, dict.fromkeys([*own, *others], b""))
     (tmp_path / "student_code/link.py").symlink_to(tmp_path / "helper.py")
-    assert sorted(path for path in work_in(tmp_path).files if not path.endswith("/")) == own
+    assert (
+        sorted(path for path in work_in(tmp_path, SHIPPED).files if not path.endswith("/")) == own
+    )
 
 
 def test_a_checkpoint_does_not_outlive_its_code_or_settings(solved, monkeypatch):

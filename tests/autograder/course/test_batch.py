@@ -8,9 +8,8 @@ from datetime import datetime
 
 import pytest
 
-from autograder.catalogue import solution_files
-from autograder.course.layout import ASSIGNMENT, Course
-from autograder.course.standings import read_standings
+from autograder.course.layout import Course
+from autograder.course.scorecards import read_scorecards
 from autograder.demo import answer_questions
 from benchmarks.generated_class import write_class
 from tests.helpers import (
@@ -24,6 +23,7 @@ from tests.helpers import (
     wait_for,
     with_entries,
 )
+from tests.shipped import ASSIGNMENT, solution_files
 
 GRADE = [sys.executable, "-P", "-m", "scenelab", "course", "grade"]
 CLASS_SIZE = 6
@@ -70,17 +70,17 @@ def test_regrading_keeps_manual_work_and_never_shows_an_old_score(course, monkey
 
     answer_questions(course.folder("submitted", "ann"), "Second thoughts")
     run(course, "grade")
-    (ann, *_) = read_standings(course)
+    (ann, *_) = read_scorecards(course)
     assert ann.status == "needs_marking" and "changed after you marked it" in ann.attention[0]
     with course.gradebook() as gradebook:
         for grade in gradebook.find_submission_notebook(NOTEBOOK, ASSIGNMENT, "ann").grades:
             grade.needs_manual_grade = False  # as formgrader's Resolve does
         gradebook.db.commit()
-    assert read_standings(course)[0].total == 14.5
+    assert read_scorecards(course)[0].total == 14.5
 
     file = course.root / "scenelab.toml"
     file.write_text(file.read_text().replace('data = "practice"', 'data = "gone"'))
-    assert read_standings(Course(course.root))[0].status == "not_graded"
+    assert read_scorecards(Course(course.root))[0].status == "not_graded"
     assert "2 could not be graded" in run(course, "grade", status=1)
     assert [exported(course)["ann"][key] for key in ("status", "total")] == ["not_graded", ""]
 
@@ -168,4 +168,4 @@ def test_losing_a_dask_worker_loses_no_result(undisturbed, tmp_path):
                 worker.kill()
                 worker.wait()
     assert exported(course, "--code-only") == undisturbed[1]
-    assert all(json.loads(file.read_text())["format"] == 2 for file in results(course))
+    assert all(json.loads(file.read_text())["format"] == 3 for file in results(course))

@@ -3,11 +3,10 @@ from pathlib import Path
 import pytest
 
 from autograder.course import collect
-from autograder.course.standings import read_standings
-from autograder.course.submissions import Submission
-from autograder.stubs import stub_files
+from autograder.course.scorecards import read_scorecards
 from scenelab.workspace.files import write_files
 from tests.helpers import collected, run, tarred, totals, zipped
+from tests.shipped import STUBS
 
 CODE, NOTEBOOK = "student_code/tiny_images.py", "01_tiny_images.ipynb"
 WORK = {CODE: b"# mine", NOTEBOOK: b"{}"}
@@ -40,18 +39,18 @@ def test_a_canvas_download(course):
         "canvas-13": b"# second",
     }
     assert "canvas-14: NOT COLLECTED" in said and "link.html" in said and "notes.txt" in said
-    standings = {s.id: s for s in read_standings(course)}
-    assert [name for name, s in standings.items() if s.late] == ["canvas-12"]
-    assert standings["canvas-14"].status == standings["canvas-15"].status == "not_graded"
+    scorecards = {s.id: s for s in read_scorecards(course)}
+    assert [name for name, s in scorecards.items() if s.late] == ["canvas-12"]
+    assert scorecards["canvas-14"].status == scorecards["canvas-15"].status == "not_graded"
 
     write_files(course.folder("submitted", "canvas-15"), {"tiny_images.py": b"# repaired"})
     assert "repair is kept" in collected(course, {"linker_15_link.html": b""})
-    assert Submission(course.folder("submitted", "canvas-15")).code[CODE] == b"# repaired"
-    assert "Not collected" not in str(read_standings(course)[-1].attention)
+    assert course.submission("canvas-15").code[CODE] == b"# repaired"
+    assert "Not collected" not in str(read_scorecards(course)[-1].attention)
 
     assert "replaces" in collected(course, {"lijun_11_600_hw.zip": zipped({CODE: b"# new"})})
     assert "later upload" in collected(course, {"lijun_11_500_hw.zip": zipped(WORK)})
-    assert Submission(course.folder("submitted", "canvas-11")).code[CODE] == b"# new"
+    assert course.submission("canvas-11").code[CODE] == b"# new"
     assert [f.read_bytes() for f in course.root.glob(f"collected/*/replaced-*/*/{CODE}")] == [
         b"# mine"
     ]
@@ -122,7 +121,7 @@ def test_an_anonymous_download_is_explained_at_once(course):
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="Needs a device that is always full")
 def test_a_full_disk_is_named_and_no_old_total_goes_out(course, monkeypatch):
-    collected(course, {"ann.zip": zipped({CODE: stub_files()["tiny_images.py"]})})
+    collected(course, {"ann.zip": zipped({CODE: STUBS[CODE]})})
     with monkeypatch.context() as patch:
         patch.setattr(collect, "write_files", lambda *_: Path("/dev/full").write_bytes(b"x"))
         said = collected(course, {"ann.zip": zipped(WORK)}, status=1)

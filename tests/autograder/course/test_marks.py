@@ -7,8 +7,7 @@ import pytest
 from nbformat import v4
 from nbgrader.apps.api import NbGraderAPI
 
-from autograder.catalogue import solution_files
-from autograder.course.layout import ASSIGNMENT, Course
+from autograder.course.layout import Course
 from autograder.demo import nbgrader
 from autograder.nbgrader.times import parse_time
 from tests.helpers import (
@@ -27,6 +26,7 @@ from tests.helpers import (
     with_entries,
     zipped,
 )
+from tests.shipped import ASSIGNMENT, solution_files
 
 pytestmark = pytest.mark.usefixtures("remembered_grading")
 

@@ -8,10 +8,9 @@ from datetime import datetime
 import pytest
 from nbgrader.converters import GenerateAssignment
 
-from autograder.catalogue import solution_files
 from autograder.course import batch, records
-from autograder.course.layout import ASSIGNMENT, Course
-from autograder.report import uniform_report
+from autograder.course.layout import Course
+from autograder.grading.report import uniform_report
 from tests.helpers import (
     FIRST,
     add_config,
@@ -23,6 +22,7 @@ from tests.helpers import (
     totals,
     zipped,
 )
+from tests.shipped import ASSIGNMENT, solution_files
 
 TASK, OTHER_TASK_POINTS = "tiny_images", 6
 SHARES = {"half": 0.5, "all": 1.0}  # of each task's points, by the version of the code
@@ -146,7 +146,7 @@ class Term:
 def modelled_jobs(jobs, count, scheduler):
     """Stands in for the grader, which has tests of its own."""
     for key, job in jobs:
-        report = uniform_report(job.settings, job.settings.tasks, "partial", "Modelled.")
+        report = uniform_report(job.assignment, job.tasks, "partial", "Modelled.")
         for task in report.tasks.values():
             task.points = task.max_points * SHARES[job.files["version.py"].decode()]
         yield key, report

@@ -8,9 +8,6 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from autograder.catalogue import solution_files
-from autograder.course.submissions import Submission
-from autograder.stubs import stub_files
 from scenelab.cli import main
 from scenelab.workspace import work
 from scenelab.workspace.files import write_files
@@ -29,9 +26,10 @@ from tests.helpers import (
     with_entries,
     zipped,
 )
+from tests.shipped import SHIPPED, STUBS, solution_files
 
 TINY = "student_code/tiny_images.py"
-EARLY = {f"student_code/{name}": text.encode() for name, text in stub_files().items()}
+EARLY = dict(STUBS)
 EARLY[TINY] = with_entries("k_ignored")[TINY]
 
 
@@ -127,7 +125,7 @@ def strays(rng):
 
 def as_submit_packs(folder, files):
     write_files(folder, files)
-    return zipped({path: file.read() for path, file in work.work_in(folder).files.items()})
+    return zipped({path: file.read() for path, file in work.work_in(folder, SHIPPED).files.items()})
 
 
 def test_strays_never_cost_a_point_however_the_work_is_packed(course, tmp_path, monkeypatch):
@@ -154,7 +152,7 @@ def test_strays_never_cost_a_point_however_the_work_is_packed(course, tmp_path, 
     students = course.students()
     assert len(students) == 12 * len(packings)
     for student in students:
-        code = Submission(course.folder("submitted", student)).code
+        code = course.submission(student).code
         assert solution_files().items() <= code.items() and "student_code.py" not in code, student
     chosen = students[::12]  # one of each packing; the others have the same modules
     run(course, "grade", *chosen)

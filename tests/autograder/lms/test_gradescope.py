@@ -48,6 +48,7 @@ def test_grades_as_an_unprivileged_user_and_always_writes_results(course):
         closed = [
             "source/project/autograder/hidden/test_svm.py",
             "source/course/secret_seed",
+            "source/course/assignment/hidden/test_svm.py",
             "results",
         ]
         assert all((home / path).exists() for path in closed)
@@ -65,6 +66,6 @@ def test_grades_as_an_unprivileged_user_and_always_writes_results(course):
         )
         assert all(("score" in test) == (test["visibility"] == "after_published") for test in tests)
 
-        (home / "source/project/autograder/grader.py").write_text("broken(")
+        (home / "source/project/autograder/grading/grader.py").write_text("broken(")
         assert run() != 0
         assert results()["score"] == 0 and "Not graded" in results()["output"]

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.catalogue import solution_files
-from autograder.course.standings import Standing
+from autograder.course.scorecards import Scorecard
 from autograder.lms.filling import fill_sheet
-from autograder.lms.sheets import read_rows, write_rows
+from autograder.spreadsheets import read_rows, write_rows
 from scenelab.errors import ScenelabError
 from tests.helpers import FIRST, SECOND, collected, mark, notebook_with, run, zipped
+from tests.shipped import solution_files
 
 CANVAS = [
     ["Student", "ID", "SIS Login ID", "Section", "Quiz (5)", "Scenelab (77)", "Final Score"],
@@ -23,13 +23,13 @@ CANVAS = [
     ["Excused, E", "5", "ee", "A", "", "EX", ""],
     ["Exchange, X", "6", "XX", "A", "", "", ""],
 ]
-STANDINGS = [
-    Standing("canvas-1", status="graded", marks={"svm": 12.5}, penalty=1),
-    Standing("canvas-2", status="graded", marks={"svm": 0}),
-    Standing("canvas-3", status="needs_marking", marks={"svm": 5, "q": None}),
-    Standing("canvas-5", status="graded", marks={"svm": 5}),
-    Standing("xx", status="graded", marks={"svm": 3}),
-    Standing("moodle-7", status="graded", marks={"svm": 4.25}),
+SCORECARDS = [
+    Scorecard("canvas-1", status="graded", marks={"svm": 12.5}, penalty=1),
+    Scorecard("canvas-2", status="graded", marks={"svm": 0}),
+    Scorecard("canvas-3", status="needs_marking", marks={"svm": 5, "q": None}),
+    Scorecard("canvas-5", status="graded", marks={"svm": 5}),
+    Scorecard("xx", status="graded", marks={"svm": 3}),
+    Scorecard("moodle-7", status="graded", marks={"svm": 4.25}),
 ]
 MODIFIED = "Last modified (grade)"
 MOODLE = ["Identifier", "Full name", "Status", "Group", "Grade", "Maximum grade"]
@@ -84,7 +84,7 @@ def graded(course, remembered_grading):
 def test_a_canvas_sheet_however_it_was_saved(tmp_path, encoding, separator, above):
     with (tmp_path / "s.csv").open("w", encoding=encoding, newline="") as file:
         csv.writer(file, delimiter=separator).writerows([*above, *CANVAS, [""] * 6])
-    rows, remarks = fill_sheet(read_rows(tmp_path / "s.csv"), STANDINGS, [15])
+    rows, remarks = fill_sheet(read_rows(tmp_path / "s.csv"), SCORECARDS, "scenelab", [15])
     assert rows == [
         ["Student", "ID", "SIS Login ID", "Section", "Scenelab (77)"],
         ["    Points Possible", "", "", "", "15.00"],
@@ -158,12 +158,14 @@ def test_a_moodle_worksheet_in_another_language():
         ["Teilnehmer/in7", "Zoë", "Abgegeben", "", "15,00", "-"],
         ["Teilnehmer/in8", "Li", "Keine Abgabe", "", "15,00", "-"],
     ]
-    assert fill_sheet(rows, STANDINGS, [15])[0] == [
+    assert fill_sheet(rows, SCORECARDS, "scenelab", [15])[0] == [
         ["ID", "Vollständiger Name", "Bewertung", "Zuletzt geändert"],
         ["Teilnehmer/in7", "Zoë", "4,25", "-"],
     ]
     with pytest.raises(ScenelabError, match="--column"):
-        fill_sheet([[row[i] for i in (0, 1, 3, 2, 4, 5)] for row in rows], STANDINGS, [15])
+        fill_sheet(
+            [[row[i] for i in (0, 1, 3, 2, 4, 5)] for row in rows], SCORECARDS, "scenelab", [15]
+        )
 
 
 @pytest.mark.parametrize(
@@ -178,7 +180,7 @@ def test_a_moodle_worksheet_in_another_language():
 )
 def test_an_ambiguous_sheet_is_refused(rows, words):
     with pytest.raises(ScenelabError, match=words):
-        fill_sheet(rows, STANDINGS, [15])
+        fill_sheet(rows, SCORECARDS, "scenelab", [15])
 
 
 @given(st.sampled_from(["=", "+", "-", "@", "\t=", " ="]), st.text("A1(|!", min_size=1))

@@ -9,15 +9,11 @@ import sys
 import nbformat
 import pytest
 
-from autograder import guides
-from autograder.catalogue import solution_files
-from autograder.course.layout import ASSIGNMENT, Course
+from autograder.assignment import guides
+from autograder.course.layout import Course
 from autograder.demo import answer_questions, nbgrader
-from autograder.files import HIDDEN_CHECKS, PROJECT, REFERENCE
-from autograder.stubs import SOLUTION
-from scenelab.answers import grade_id
 from scenelab.errors import ScenelabError
-from scenelab.tasks import NOTEBOOKS, QUESTIONS, TASKS
+from scenelab.workspace.answers import grade_id
 from scenelab.workspace.files import write_files
 from tests.helpers import (
     FIRST,
@@ -32,6 +28,7 @@ from tests.helpers import (
     scenelab,
     with_entries,
 )
+from tests.shipped import ASSIGNMENT, NOTEBOOKS, REFERENCE, SHIPPED, TASKS, solution_files
 
 
 def scores(course):
@@ -59,12 +56,16 @@ def text_under(folder):
 
 def secret_lines():
     """Lines of solutions, hidden checks, hints and model answers, bar signatures and messages."""
-    code = [m[0] for f in REFERENCE.glob("*.py") for m in SOLUTION.finditer(f.read_text())]
-    code += [file.read_text() for file in HIDDEN_CHECKS.glob("*.py")]
+    code = [
+        "\n".join(module.lines[number] for number in block)
+        for module in SHIPPED.reference.values()
+        for block in module.solutions
+    ]
+    code += [file.read_text() for file in SHIPPED.file("hidden").glob("*.py")]
     lines = [line.strip() for text in code for line in text.replace("(\n", "(").splitlines()]
-    lines = [line for line in lines if not re.match(r"f?\"|from |import |def ", line)]
-    lines += [part for name in QUESTIONS for part in guides.model_answer(name)]
-    lines += [hint for name in TASKS for hint in guides.hints(name)]
+    lines = [line for line in lines if not re.match(r"f?\"|from |import |def |\) ->", line)]
+    lines += [part for name in SHIPPED.questions for part in guides.model_answer(SHIPPED, name)]
+    lines += [hint for name in TASKS for hint in guides.hints(SHIPPED, name)]
     return {squeezed(line) for line in lines if len(squeezed(line)) > 28} | {SEED}
 
 
@@ -73,7 +74,7 @@ def test_the_demo_on_the_real_scenes(tmp_path, scenes):
     said = scenelab("demo", cwd=tmp_path)
     course = Course(tmp_path / "scenelab-demo" / "course")
     points = scores(course)
-    assert course.settings.data == "scenes" and "results.html" in said
+    assert course.assignment.data == "scenes" and "results.html" in said
     assert (points["complete"], points["untouched"], points["crashing"]) == (30, 0, 24)
     assert 10 < points["buggy"] < 30
     assert "oneforeachtrainingrow" in text_under(course.folder("feedback", "buggy"))
@@ -93,7 +94,7 @@ def test_nothing_secret_is_in_the_release_or_the_feedback(tmp_path, sandbox):
     secrets = secret_lines()
     assert len(secrets) > 400 and any(line in text_under(REFERENCE) for line in secrets)
     # Hidden checks are written like the public ones, and share some of their set-up lines.
-    public = "".join(squeezed(f.read_text()) for f in (PROJECT / "scenelab/checks").glob("*.py"))
+    public = "".join(squeezed(f.read_text()) for f in SHIPPED.file("checks").rglob("*.py"))
     solutions = text_under(REFERENCE)
     secrets = {line for line in secrets if line in solutions or line not in public}
     for folder in (

@@ -8,9 +8,7 @@ import nbformat
 import pytest
 from nbformat import v4
 
-from autograder.catalogue import solution_files
 from autograder.course import source
-from autograder.course.layout import ASSIGNMENT
 from autograder.demo import nbgrader
 from scenelab.errors import ScenelabError
 from scenelab.workspace.files import write_files
@@ -18,6 +16,8 @@ from tests.helpers import (
     FIRST,
     NOTEBOOK,
     SECOND,
+    add_cells,
+    answer_cell,
     collected,
     exported,
     hand_in,
@@ -28,6 +28,7 @@ from tests.helpers import (
     totals,
     zipped,
 )
+from tests.shipped import ASSIGNMENT, solution_files
 
 pytestmark = pytest.mark.usefixtures("remembered_grading")
 
@@ -108,9 +109,9 @@ def test_edits_under_source_are_kept_and_solutions_are_not_released(course, monk
     }.items():
         assert text in (course.folder("release") / name).read_text()
 
-    newer = source._generated_files(course.settings) | {check: b"# newer", "run.py": b"# newer"}
-    monkeypatch.setattr(source, "_generated_files", lambda settings: newer)
-    assert f"scenelab has a newer {check}" in "".join(source.update_source(course))
+    newer = source.release_files(course.assignment) | {check: b"# newer", "run.py": b"# newer"}
+    monkeypatch.setattr(source, "release_files", lambda assignment: newer)
+    assert f"{check} has changed since" in "".join(source.update_source(course))
     assert [file.read_text() for file in course.root.glob("your-edits-*/**/*.py")] == ["# mine"]
     assert (folder / "run.py").read_text() == (folder / check).read_text() == "# newer"
 
@@ -122,13 +123,8 @@ def test_edits_under_source_are_kept_and_solutions_are_not_released(course, monk
 
 def test_a_question_that_the_instructor_adds_is_an_ordinary_one(course):
     def add_question(name):
-        facts = {"grade_id": name, "points": 3, "grade": True, "solution": True, "locked": False}
-        notebook = nbformat.read(file := course.folder("source") / f"{NOTEBOOK}.ipynb", 4)
-        cell = v4.new_markdown_cell(
-            "The model answer.", metadata={"nbgrader": facts | {"schema_version": 3}}
-        )
-        notebook.cells.append(cell)
-        nbformat.write(notebook, file)
+        cell = answer_cell(name, 3, "The model answer.")
+        add_cells(course.folder("source") / f"{NOTEBOOK}.ipynb", cell)
         nbgrader(course, "generate_assignment", ASSIGNMENT, "--force")
 
     add_question("q_mine")
@@ -142,7 +138,7 @@ def test_a_question_that_the_instructor_adds_is_an_ordinary_one(course):
     page = (course.root / "feedback_pages/ann.html").read_text()
     assert "13.5 of 18" in page and "My answer." in page
 
-    with pytest.raises(ScenelabError, match="Cannot add or remove"):
+    with pytest.raises(ScenelabError, match="takes no new cell"):
         add_question("q_too_late")
     assert "2 unchanged" in run(course, "grade")
 
@@ -176,9 +172,7 @@ def test_a_hubs_exchange_and_plugins_are_kept(course, tmp_path, monkeypatch):
         "print(json.dumps([names, api.exchange_root, api.coursedir.ignore]))"
     )
     classes, root, ignored = python(script, course.root)
-    assert (classes, root) == (["Collect", "Release"], "hub-exchange") and {"*.hub", ".venv"} <= {
-        *ignored
-    }
+    assert (classes, root, ignored) == (["Collect", "Release"], "hub-exchange", ["*.hub"])
     hand_in(course, "ann", {})
     said = nbgrader(course, "export")
     assert "the hub's own export" in said and "score of ann is not final" in said
@@ -210,9 +204,7 @@ def test_feedback_goes_out_finished_and_current_or_not_at_all(course):
     assert released() == {"ann-1"}
 
     through_the_exchange("ann", "ann-2", 2)
-    with pytest.raises(
-        ScenelabError, match="No feedback for ann: The work or the settings are new"
-    ):
+    with pytest.raises(ScenelabError, match="No feedback for ann: The work, the checks or"):
         nbgrader(course, "release_feedback", ASSIGNMENT)
     assert not list(course.root.glob("feedback/ann/*/*.html"))
     run(course, "grade")

@@ -6,14 +6,13 @@ import textwrap
 import psutil
 import pytest
 
-from autograder.catalogue import solution_files
-from autograder.files import REFERENCE, private_cache
-from autograder.grader import Grader
-from autograder.settings import Limits, Settings
+from autograder.assignment.settings import Limits
+from autograder.files import private_cache
+from autograder.grading.grader import Grader
 from scenelab.datasets import load_dataset
-from scenelab.tasks import find_tasks
 from scenelab.workspace.files import write_files
 from tests.helpers import SEED, appended, with_entries
+from tests.shipped import REFERENCE, SHIPPED, shipped, solution_files
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -68,7 +67,9 @@ def classifier(body):
 
 def grade(folder, files, *tasks):
     write_files(folder, files)
-    report = Grader(Settings(data="practice", limits=LIMITS), SEED).grade(folder, find_tasks(tasks))
+    report = Grader(shipped(data="practice", limits=LIMITS), SEED).grade(
+        folder, SHIPPED.find_tasks(tasks)
+    )
     return report.tasks
 
 
@@ -109,7 +110,7 @@ def test_leftover_processes_are_stopped(tmp_path):
 def test_sees_no_secret_file_variable_process_or_network(tmp_path, monkeypatch):
     (secret := tmp_path / "secret.txt").write_text("secret")
     monkeypatch.setenv("A_SECRET", "secret")
-    places = [secret, REFERENCE / "tiny_images.py", private_cache("draws")]
+    places = [secret, REFERENCE / "tiny_images.py", private_cache("images")]
     places = [*map(str, places), load_dataset("practice").test_paths[0]]
     with socket.create_server(("127.0.0.1", 0)) as server:
         body = f"""

@@ -13,16 +13,14 @@ import numpy as np
 import psutil
 import pytest
 
-from autograder.catalogue import solution_files
 from autograder.files import private_cache
-from autograder.grader import Grader
+from autograder.grading.grader import Grader
 from autograder.lms.gradescope import container_advice, results
 from autograder.sandbox import remote
-from autograder.settings import Settings
 from scenelab.checking.meter import Meter
-from scenelab.tasks import find_tasks
 from scenelab.workspace.files import write_files
 from tests.helpers import SEED, hand_in, run, scenelab, tiny_images_after, totals, wait_for
+from tests.shipped import SHIPPED, shipped, solution_files
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -86,11 +84,11 @@ def test_a_worker_killed_from_outside_is_retried(course, times, total):
 
 def test_damaged_caches_are_made_again(tmp_path):
     write_files(tmp_path / "work", solution_files())
-    seed = f"{SEED}, for a draw that no other test uses"
+    seed = f"{SEED}, for images that no other test uses"
 
     def grade():
-        grader = Grader(Settings(data="practice"), seed)
-        return grader.exam, grader.grade(tmp_path / "work", find_tasks(["tiny_images"]))
+        grader = Grader(shipped(data="practice"), seed)
+        return grader.exam, grader.grade(tmp_path / "work", SHIPPED.find_tasks(["tiny_images"]))
 
     exam, before = grade()
     image = exam.smallest.test_paths[0]
@@ -131,7 +129,7 @@ def test_an_interrupt_ends_grading_and_costs_nobody(course, monkeypatch):
 
 
 def test_at_gradescopes_deadline_what_finished_keeps_its_score(course, tmp_path, monkeypatch):
-    grader = Grader(course.settings, SEED, deadline=1e12)
+    grader = Grader(course.assignment, SEED, deadline=1e12)
     begin = remote.RemoteStudent.begin
 
     def begin_late(self, task_id, *, hidden_data=False):
@@ -141,7 +139,7 @@ def test_at_gradescopes_deadline_what_finished_keeps_its_score(course, tmp_path,
 
     monkeypatch.setattr(remote.RemoteStudent, "begin", begin_late)
     write_files(tmp_path / "work", solution_files())
-    written = results(grader.grade(tmp_path / "work"))
+    written = results(course.assignment, grader.grade(tmp_path / "work"))
     first = written["tests"][0]
     assert (written["score"], first["visibility"]) == (5, "visible")
     assert (

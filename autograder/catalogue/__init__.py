@@ -1,0 +1,1 @@
+"""Wrong and valid solutions of the shipped tasks. `autograder.authoring.catalogue` reads them."""

@@ -1,0 +1,1 @@
+"""From one submission's code to its points."""

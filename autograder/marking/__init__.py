@@ -1,0 +1,1 @@
+"""The notebooks in which people mark the written answers."""

@@ -1,0 +1,56 @@
+"""What students were given, which is therefore not their own writing."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import nbformat
+
+from autograder.assignment.content import NOTEBOOKS, SHIPPED
+from autograder.assignment.full import FullAssignment
+from autograder.assignment.guides import model_answer
+from autograder.assignment.lessons import parse_notebook
+from autograder.files import digest, read_note, write_note
+from autograder.submissions.writings import Cell
+from scenelab.workspace.answers import is_blank
+from scenelab.workspace.files import File
+from scenelab.workspace.work import work_in
+
+_EVER_GIVEN = ".ever_released.json"  # beside the content, since students keep earlier releases
+
+
+class Given:
+    """The release, and the model answers that markers see beside it."""
+
+    def __init__(self, assignment: FullAssignment, release: Path, names: Collection[str]) -> None:
+        self.notebooks = {name: nbformat.read(release / f"{name}.ipynb", 4) for name in names}
+        self.model_answers = {name: model_answer(assignment, name) for name in assignment.questions}
+        self._keys = remember_release(assignment, release)
+        self._keys |= _keys_of_cells(SHIPPED[NOTEBOOKS])  # which a student may have worked in
+        texts = [cell.source for notebook in self.notebooks.values() for cell in notebook.cells]
+        self.version = digest(texts, self.model_answers)
+
+    def has_cell(self, cell: Cell) -> bool:
+        return is_blank(cell.source) or digest(cell.source.strip()) in self._keys
+
+    def has_file(self, file: File) -> bool:
+        return _key_of_file(file) in self._keys
+
+
+def remember_release(assignment: FullAssignment, release: Path) -> set[str]:
+    """Returns a key of every cell and file in this release, and in those remembered before."""
+    note = assignment.file(_EVER_GIVEN)
+    known = set(read_note(note).get("keys", []))
+    files = work_in(release, assignment).files.values()
+    keys = known | _keys_of_cells(release) | set(map(_key_of_file, files))
+    if keys != known:
+        write_note(note, {"keys": sorted(keys)})
+    return keys
+
+
+def _keys_of_cells(folder: Path) -> set[str]:
+    notebooks = (parse_notebook(file, file.read_bytes()) for file in folder.glob("*.ipynb"))
+    return {digest(cell["source"].strip()) for notebook in notebooks for cell in notebook["cells"]}
+
+
+def _key_of_file(file: File) -> str:
+    return digest(file.read().replace(b"\r", b""))

@@ -1,0 +1,41 @@
+"""The notebooks as students get them."""
+
+import copy
+from collections.abc import Collection
+from typing import Any
+
+from autograder.assignment.full import FullAssignment
+from autograder.assignment.lessons import HEADING, SELF_STUDY_TAG, owners, tags
+from scenelab.workspace.answers import grade_id
+
+
+def released_cells(assignment: FullAssignment, cells: Any, keep: Collection[str] = ()) -> list[Any]:
+    """Without what is skipped, and with the course's points. nbgrader then clears the answers.
+
+    A skipped cell whose grade id is in `keep` stays, for no points.
+    """
+    ids, released = {*assignment.declared_tasks, *assignment.declared_questions}, []
+    for cell in map(copy.deepcopy, cells):
+        belongs_to, name = owners(cell, ids), grade_id(cell)
+        is_skipped = bool(belongs_to) and belongs_to.issubset(assignment.skip)
+        if SELF_STUDY_TAG in tags(cell) or (is_skipped and name not in keep):
+            continue
+        if name:
+            cell["metadata"]["deletable"] = False
+        if name in ids:
+            item = assignment.items.get(str(name))
+            cell["metadata"]["nbgrader"]["points"] = item.points if item else 0
+        heading = HEADING.match(cell["source"])
+        if heading and heading["id"] in assignment.settings.bonus:
+            kind = heading["kind"].lower().removeprefix("bonus ")
+            cell["source"] = cell["source"].replace(heading["kind"], f"Bonus {kind}", 1)
+        released.append(cell)
+    return released
+
+
+def released_lessons(assignment: FullAssignment) -> dict[str, list[Any]]:
+    """The cells of each assigned notebook."""
+    return {
+        name: released_cells(assignment, assignment.lessons[name]["cells"])
+        for name in assignment.notebooks
+    }

@@ -1,0 +1,1 @@
+"""What the checks of particular tasks need: probes, and stand-ins for networks."""

@@ -1,0 +1,187 @@
+"""The `scenelab` command. Each command imports what it needs, so that starting is quick."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from scenelab.cli.doctor import Finding, findings
+from scenelab.errors import DataError, ScenelabError
+from scenelab.pipelines import PIPELINES
+
+ENTRY_POINTS = "scenelab.commands"  # each is a function that takes `main`, and adds to it
+
+
+class Commands(click.Group):
+    """The students' commands, and whatever other installed packages add."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.solutions: dict[str, Callable[[], Any]] = {}  # for `run --solution NAME`
+        self.examinations: list[Callable[[], Finding]] = []  # for `doctor`
+        self._is_extended = False
+
+    def extend(self) -> None:
+        """Only when it is needed, since looking for entry points takes a while."""
+        from importlib.metadata import entry_points
+
+        if not self._is_extended:
+            self._is_extended = True
+            for entry_point in entry_points(group=ENTRY_POINTS):
+                entry_point.load()(self)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in self.commands:
+            self.extend()
+        return super().get_command(context, name)
+
+    def list_commands(self, context: click.Context) -> list[str]:
+        self.extend()
+        return super().list_commands(context)
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except (ScenelabError, DataError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+def main() -> None:
+    """A computer-vision assignment, from tiny images to multi-view networks."""
+
+
+@main.command()
+@click.argument(
+    "name", type=click.Choice(["scenes", "practice", "plugs", "modelnet10", "modelnet40"], False)
+)
+@click.option("--from", "source", type=Path, help="An archive or folder, in place of a download.")
+@click.option("--rig", type=click.Choice(["ring", "cad"]), default="ring", help="For ModelNet.")
+def data(name: str, source: Path | None, rig: str) -> None:
+    """Download, import or generate a data set."""
+    from data_scripts import modelnet, plugs, practice, scenes
+    from scenelab.datasets import OBJECT_SETS, load_dataset, load_objects
+
+    if name in modelnet.EDITIONS:
+        folder = modelnet.install(name, source, rig)
+    elif name == "scenes":
+        folder = scenes.install(source)
+    elif source:
+        raise ScenelabError(f"{name} is generated, so it takes no --from.")
+    else:
+        folder = plugs.install() if name == "plugs" else practice.install()
+    click.echo(f"{(load_objects if name in OBJECT_SETS else load_dataset)(name)}\nin {folder}")
+
+
+@main.command()
+@click.argument("tasks", nargs=-1)
+@click.option("--pdb", "debug", is_flag=True, help="Open the debugger where your code raised.")
+def check(tasks: tuple[str, ...], debug: bool) -> None:
+    """Run the public checks on your student_code: of these TASKS, or of all."""
+    from scenelab.checking.summary import PublicResults
+    from scenelab.workspace.folder import Workspace
+
+    workspace = Workspace.find()
+    assignment = workspace.assignment
+    results = PublicResults(workspace, assignment.find_tasks(tasks or assignment.tasks))
+    click.echo(results.details() if tasks else results.overview())
+    click.echo("\n" + results.next_step())
+    if debug and results.first_error:
+        import_module("pdb").post_mortem(results.first_error.__traceback__)
+    elif results.first_error:
+        click.echo("With --pdb, the debugger opens where your code raised.")
+    sys.exit(1 if results.unfinished else 0)
+
+
+@main.command()
+@click.argument("pipeline", type=click.Choice(list(PIPELINES), False))
+@click.option("--solution", help="`reference`, or a folder with student_code. Default: your own.")
+@click.option("--data", "data_name", help="A data set's name, or a folder of your own.")
+@click.option("--page", type=Path, help="Write the results page to this HTML file.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
+def run(
+    pipeline: str, solution: str | None, data_name: str | None, page: Path | None, as_json: bool
+) -> None:
+    """Train and test one whole method, and print its mean per-class accuracy."""
+    start = time.perf_counter()
+    from scenelab.datasets import describe_name
+    from scenelab.metrics import mean_accuracy
+
+    method, code = PIPELINES[pipeline], _solution(solution)
+    if page and (page.is_dir() or not page.resolve().parent.is_dir()):
+        raise ScenelabError(f"Cannot write {page}: name a file in a folder that exists.")
+    dataset = method.load(data_name)
+    click.echo(dataset, err=True)
+    with redirect_stdout(sys.stderr), _faults_as_messages(getattr(code, "folder", None)):
+        predicted = method.predict(code, dataset)
+        accuracy = mean_accuracy(dataset.test_labels, predicted)
+    result: dict[str, Any] = {"pipeline": pipeline, "dataset": dataset.name, "accuracy": accuracy}
+    summary = f"{accuracy:.1%} mean per-class accuracy"
+    if dataset.weights:
+        result["weighted_accuracy"] = dataset.weighted_accuracy(predicted)
+        summary += f", {result['weighted_accuracy']:.1%} weighted"
+    result["seconds"] = round(time.perf_counter() - start, 2)
+    text = f"{pipeline} on {describe_name(dataset.name)}: {summary}, in {result['seconds']:.1f} s"
+    click.echo(json.dumps(result) if as_json else text)
+    if page:
+        import_module("scenelab.results").ResultsPage(pipeline, dataset, predicted).save(page)
+        click.echo(f"Wrote {page}", err=True)
+
+
+@contextmanager
+def _faults_as_messages(student_folder: Path | None) -> Iterator[None]:
+    from scenelab.checking.faults import describe, fault_from
+
+    try:
+        yield
+    except ScenelabError, DataError:
+        raise
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name in ("torch", "timm"):
+            raise ScenelabError(
+                "This needs PyTorch; `scenelab doctor` says how to get it."
+            ) from error
+        if student_folder is None:
+            raise
+        fault = fault_from(**describe(error, student_folder))
+        raise ScenelabError(f"{fault}\n`scenelab check` says more.") from error
+
+
+def _solution(name: str | None) -> Any:
+    from scenelab.workspace.folder import Workspace, require_code
+    from scenelab.workspace.loading import StudentCode
+
+    if name != "reference":
+        workspace = Workspace.at(require_code(Path(name))) if name else Workspace.find()
+        return StudentCode(workspace.folder, workspace.assignment)
+    main.extend()
+    if name not in main.solutions:
+        raise ScenelabError("A course release holds no reference solution.")
+    return main.solutions[name]()
+
+
+@main.command()
+@click.option("--out", type=Path, help="Default: submission.zip in the assignment's folder.")
+def submit(out: Path | None) -> None:
+    """Make the zip to hand in, check it as the grader will, and say what is still open."""
+    from scenelab.hand_in.packing import hand_in
+    from scenelab.workspace.folder import Workspace
+
+    workspace = Workspace.find()
+    for line in hand_in(workspace, out or workspace.folder / "submission.zip"):
+        click.echo(line)
+
+
+@main.command()
+def doctor() -> None:
+    """Say what is missing on this computer, and how to get it."""
+    main.extend()
+    found = [*findings(), *(examine() for examine in main.examinations)]
+    click.echo("\n".join(map(str, found)))
+    sys.exit(1 if any(finding.fix and finding.required for finding in found) else 0)
