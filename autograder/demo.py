@@ -86,9 +86,11 @@ def run_demo(folder: Path) -> Iterator[str]:
         if name == "complete":  # which therefore waits for a marker
             answer_questions(home / course.name, "A generated answer, for the marker to read.")
         nbgrader(course, "submit", course.name, student=home)
-    for step in ("collect", "autograde", "generate_feedback", "export"):
+    for step in ("collect", "autograde", "generate_feedback"):
         yield f"nbgrader {step}"
-        nbgrader(course, step, *[course.name] * (step != "export"))
+        nbgrader(course, step, course.name)
+    yield "nbgrader export"
+    nbgrader(course, "export")
     everything = read_scorecards(course)
     write_report(course, everything, course.root / "report.html")
     write_feedback(course, everything, course.root / "feedback_pages")

@@ -36,7 +36,8 @@ def solution(task_id: str, assignment: FullAssignment | None = None) -> None:
     print(f"# In {PACKAGE}/{task.module}.py, paste this in place of {', '.join(task.functions)}.")
     for node in module.used_by(task.functions, stop_at=assignment.task_of_function):
         if module.is_solution(node.lineno) or names_bound(node).intersection(task.functions):
-            print("\n\n" * (node in module.definitions.values()) + module.without_markers(node))
+            gap = "\n\n" if node in module.definitions.values() else ""
+            print(gap + module.without_markers(node))
 
 
 def borrow(task_id: str) -> None:

@@ -79,7 +79,8 @@ def first_of_each(labels: list[str], limit: int) -> list[int]:
 
 def describe_name(name: str) -> str:
     """A data set's name, and that it is generated if it is."""
-    return name + " (generated)" * bool(re.fullmatch(r"practice|plugs(-\d+)?", name))
+    is_generated = re.fullmatch(r"practice|plugs(-\d+)?", name)
+    return f"{name} (generated)" if is_generated else name
 
 
 def default_name() -> str:

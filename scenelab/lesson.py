@@ -122,9 +122,8 @@ def load_scenes(name: str | None = None) -> Dataset:
             load_dataset(name, base=data_folder() if in_data_folder else workspace.folder)
         )
     except DataError as error:
-        where = f" Your course's own images go in {workspace.folder}." * (
-            in_data_folder and name == workspace.assignment.data
-        )
+        is_the_courses = in_data_folder and name == workspace.assignment.data
+        where = f" Your course's own images go in {workspace.folder}." if is_the_courses else ""
         raise Stop(f'{error}{where} Until then, load_scenes("practice") works.') from None
 
 

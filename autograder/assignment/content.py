@@ -35,6 +35,8 @@ def place_of(path: str, folder: Path | None) -> Path:
 
 
 def read_content(folder: Path | None = None) -> Content:
+    if folder and not (folder / DECLARATIONS).is_file():
+        raise ScenelabError(f"{folder} has no {DECLARATIONS}, so it holds no assignment.")
     content: Content = {}
     size = 0
     for part in SHIPPED:

@@ -56,7 +56,7 @@ def mutants_of(assignment: FullAssignment, task: Task) -> list[Mutant]:
                 if (changed := _replaced(tree, parent, node, new)) not in found:
                     name = _name(context, parent, node, new)
                     seen[name] += 1
-                    found[changed] = name + f" ({seen[name]})" * (seen[name] > 1)
+                    found[changed] = f"{name} ({seen[name]})" if seen[name] > 1 else name
     return [Mutant(task, name, changed) for changed, name in found.items() if name]
 
 

@@ -15,6 +15,9 @@ from scenelab.assignment import DECLARATIONS, Task
 from scenelab.checking.runner import check_file
 from scenelab.workspace.answers import grade_id
 
+_IMPORTS_AUTOGRADER = re.compile(r"^\s*(from|import) autograder\b", re.MULTILINE)
+_STUDENTS_LACK_IT = "imports autograder, which students do not have. Only a hidden check may."
+
 
 def missing_essentials(assignment: FullAssignment) -> Iterator[str]:
     """What a release, or grading, cannot do without."""
@@ -22,8 +25,13 @@ def missing_essentials(assignment: FullAssignment) -> Iterator[str]:
         for path in (f"{folder}/{check_file(task.id)}" for folder in (CHECKS, HIDDEN)):
             if path not in assignment.content:
                 yield f"{assignment.file(path)} is missing. It holds checks of the task {task.id}."
+    for name, source in part_of(assignment.content, CHECKS, ".py").items():
+        if _IMPORTS_AUTOGRADER.search(source.decode(errors="replace")):
+            yield f"{assignment.file(f'{CHECKS}/{name}')} {_STUDENTS_LACK_IT}"
     for notebook, cells in released_lessons(assignment).items():
         file = assignment.file(f"{NOTEBOOKS}/{notebook}.ipynb")
+        if any(c["cell_type"] == "code" and _IMPORTS_AUTOGRADER.search(c["source"]) for c in cells):
+            yield f"{file} {_STUDENTS_LACK_IT}"
         graded = Counter(str(grade_id(cell)) for cell in cells if points_of(cell) is not None)
         own = {name for name, item in assignment.items.items() if item.notebook == notebook}
         for name in sorted(own - graded.keys()):

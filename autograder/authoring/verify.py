@@ -102,6 +102,9 @@ class Verifier:
                 told.add(reason)
             elif solved.status != "passed":
                 yield self._reference_fails(task, solved)
+            elif unsolved.status == "error":
+                solution = assignment.file(f"{REFERENCE}/{task.module}.py")
+                yield f"{solution} breaks once its solutions are taken out.\n{unsolved.messages[0]}"
             elif unsolved.points or not unsolved.public_messages:
                 yield (
                     f"{self._check_files(task)}: an unwritten {task.id} passes a method check, "

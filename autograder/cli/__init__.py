@@ -111,7 +111,7 @@ def demo(folder: Path | None) -> None:
     """Take a small generated class through nbgrader, in a new folder."""
     from autograder.demo import run_demo
 
-    names = (Path("scenelab-demo" + f"-{n}" * (n > 1)) for n in count(1))
+    names = (Path(f"scenelab-demo-{n}" if n > 1 else "scenelab-demo") for n in count(1))
     for line in run_demo(folder or next(name for name in names if not name.exists())):
         click.echo(line)
 

@@ -151,7 +151,7 @@ class _Filler:
         if submission.problem:
             return submission.problem
         if not (result and entry):
-            return f"The work is new: {self._advice}" * submission.exists
+            return f"The work is new: {self._advice}" if submission.exists else ""
         is_same_work = result.is_of(submission) or not submission.exists
         points = {name: item.basis.points for name, item in result.items.items()}
         is_same_scheme = points == self.scheme.points and result.rules == self._course.rules

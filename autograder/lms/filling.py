@@ -58,7 +58,8 @@ def _reason_to_leave_out(line: Line) -> str:
         return f"both {line.owners[0].id} and {line.owners[1].id} fit this row"
     if not line.owners:
         return "not_submitted"
-    return f"{line.owners[0].status} ({line.owners[0].id})" * (line.owners[0].total is None)
+    (owner,) = line.owners
+    return f"{owner.status} ({owner.id})" if owner.total is None else ""
 
 
 def _without_a_row(sheet: Sheet, students: Sequence[Student]) -> list[str]:

@@ -82,16 +82,12 @@ def results(assignment: FullAssignment, report: Report) -> dict[str, Any]:
     """Gradescope's results.json. Students see only the public checks until grades are published."""
     tests: list[dict[str, Any]] = []
     for name, task in report.tasks.items():
-        title = assignment.tasks[name].title + " (bonus)" * task.bonus
-        output, status = (
-            "\n".join(task.public_messages),
-            "failed" if task.public_messages else "passed",
-        )
+        title = assignment.tasks[name].title + (" (bonus)" if task.bonus else "")
         tests.append(
             {
                 "name": f"{title}: public checks",
-                "output": output,
-                "status": status,
+                "output": "\n".join(task.public_messages),
+                "status": "failed" if task.public_messages else "passed",
                 "visibility": "visible",
             }
         )

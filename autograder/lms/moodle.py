@@ -36,7 +36,7 @@ def read(rows: Rows, students: Sequence[Student], wanted: str | None) -> Sheet |
     column, maximum = _grade_columns(table, wanted)
     name = _name_column(table, identifier)
     modified = _modified_columns(table, column)
-    kept = [identifier, *[name] * (name != identifier), column, *modified]
+    kept = [*dict.fromkeys([identifier, name]), column, *modified]  # the two may be one column
     lines = [
         Line(
             f"{row[name].strip()} ({row[identifier].strip()})",
@@ -160,7 +160,8 @@ def _owners(
         if team or own is None:
             found.append((team, ""))
         elif group is not None:
-            found.append(([own] * (_words(own.upload_name) == _words(row[name])), ""))
+            has_same_name = _words(own.upload_name) == _words(row[name])
+            found.append(([own] if has_same_name else [], ""))
         elif _may_be(own.upload_name, f"{row[identifier]} {row[name]}") or name == identifier:
             found.append(([own], ""))
         else:

@@ -9,6 +9,7 @@ from autograder.assignment.full import FullAssignment
 from autograder.assignment.solutions import Definition, SolutionModule, lines_of, names_bound
 from autograder.assignment.versions import REFERENCE_PACKAGE, blank_docstrings
 from autograder.release.supplied import supplied_functions
+from scenelab.checking.faults import does_work
 from scenelab.errors import ScenelabError
 from scenelab.workspace.work import PACKAGE
 
@@ -74,7 +75,7 @@ def _stub(assignment: FullAssignment, module: SolutionModule) -> str:
             del lines[block.start - 1]
     for node in module.used_by(supplied, stop_at=assignment.task_of_function):
         if module.is_solution(node.lineno):  # an import or a helper that a supplied function uses
-            gap = "\n\n" * isinstance(node, Definition)
+            gap = "\n\n" if isinstance(node, Definition) else ""
             lines[node.lineno] = f"{gap}{module.without_markers(node)}{gap}"
     for name, node in module.definitions.items():
         task, blocks = assignment.task_of_function.get(name), module.solutions_in(node)
@@ -86,14 +87,23 @@ def _stub(assignment: FullAssignment, module: SolutionModule) -> str:
                     f"{module.file}: students would get {name} as it is. Inside it, put its "
                     "solution between `### BEGIN SOLUTION` and `### END SOLUTION`."
                 )
+            # Beside the plain message, other code would count as the student's own.
+            what = f"the rest of {name}" if _starts_with_given_code(module, node) else name
             for block in blocks:
-                _leave_a_gap(lines, module, block, f"{task.id}: write {name}")
+                _leave_a_gap(lines, module, block, f"{task.id}: write {what}")
         elif task:
             lines = {number: line for number, line in lines.items() if number not in lines_of(node)}
             if name in supplied:
                 lines[node.lineno] = f"{_SUPPLIED_NOTE}\n{module.without_markers(node)}"
     text = "\n".join(lines[number] for number in sorted(lines)).replace("  # noqa: F401", "")
     return re.sub(r"\n{4,}", "\n\n\n", text).strip("\n") + "\n"
+
+
+def _starts_with_given_code(module: SolutionModule, definition: Definition) -> bool:
+    functions = (node for node in ast.walk(definition) if isinstance(node, ast.FunctionDef))
+    with_gaps = (function for function in functions if module.solutions_in(function))
+    statements = (statement for function in with_gaps for statement in function.body)
+    return any(does_work(each) and not module.is_solution(each.lineno) for each in statements)
 
 
 def _leave_a_gap(lines: dict[int, str], module: SolutionModule, block: range, message: str) -> None:

@@ -72,13 +72,14 @@ class Worker:
             make_readable(programs)
             (scratch := programs / "scratch").mkdir()
         self.inputs = shared["inputs"]  # as the worker sees it
+        libraries = ["torch"] if confinement.preload_torch else []
         options = {
             "submission": str(shared["submission"]),
             "release": str(shared["release"]),
             "kernels": str(shared["kernels"]),
             "scratch": str(scratch),
             "limits": None if confinement.isolation == "none" else self._hard_limits(),
-            "preload": ["torch"] * confinement.preload_torch if self._sandboxed else None,
+            "preload": libraries if self._sandboxed else None,
         }
         self._process = subprocess.Popen(
             [

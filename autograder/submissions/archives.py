@@ -91,7 +91,7 @@ def tidied(files: list[File]) -> list[File]:
         if ".." in parts or re.match(r"/.|[A-Za-z]:", file.path):
             raise Refused(f"the entry {file.path!r} would land outside its folder")
         if parts and not is_clutter(file.path):
-            kept.append(file.at("/".join(parts) + "/" * file.is_folder))
+            kept.append(file.at("/".join(parts) + ("/" if file.is_folder else "")))
     return kept
 
 

@@ -204,42 +204,45 @@ class _Search:
     def _arranged(self, files: list[File], chosen: _Copy) -> list[File]:
         """The files by their path from the chosen copy's home, with the code properly named."""
         loose = [file for file in files if file.path in self._recency]
-        placed: dict[str, File] = {}
+        by_path: dict[str, File] = {}
         for file in files:
             if file.path.startswith(chosen.home) and file.path != chosen.home:
-                placed[file.path.removeprefix(chosen.home)] = file
+                by_path[file.path.removeprefix(chosen.home)] = file
             elif not (file.suffix == ".py" or file in loose or file.is_folder):
-                placed[ELSEWHERE + file.path] = file
-        placed |= self._under_proper_names(placed, chosen)
+                by_path[ELSEWHERE + file.path] = file
+        by_path |= self._under_proper_names(by_path, chosen)
         archive = chosen.home.partition("/")[0]
         for file in loose if chosen.home else []:  # uploaded beside the archive that holds the code
             path = f"{PACKAGE}/{file.name}" if file.name in self._modules else file.name
             is_later = self._recency[file.path] >= self._recency.get(archive, (0, 0))
             is_untouched = file.size <= MB and is_stub(self._assignment, file.name, file.read())
-            if path in placed and (is_untouched or not is_later):
+            if path in by_path and (is_untouched or not is_later):
                 path = ELSEWHERE + file.name
-            elif path in placed:
+            elif path in by_path:
                 self._notes.append(f"Used {file.name}, not the one in {chosen.home}.")
-                placed[ELSEWHERE + file.name] = placed[path]
-            placed[path] = file
-        return [file.at(path) for path, file in placed.items()]
+                by_path[ELSEWHERE + file.name] = by_path[path]
+            by_path[path] = file
+        return [file.at(path) for path, file in by_path.items()]
 
     def _under_proper_names(
-        self, placed: dict[str, File], chosen: _Copy
+        self, by_path: dict[str, File], chosen: _Copy
     ) -> Iterator[tuple[str, File]]:
         """The exact name always wins. Another spelling stands in only where that is missing."""
         package = chosen.package.removeprefix(chosen.home)
         if package.endswith(".py"):
-            yield _SINGLE_FILE, placed.pop(package)
+            yield _SINGLE_FILE, by_path.pop(package)
             return
         misnamed = [
-            path for path in placed if path.startswith(package) and package != f"{PACKAGE}/"
+            path for path in by_path if path.startswith(package) and package != f"{PACKAGE}/"
         ]
         for path in misnamed:
             if package or path in self._modules:
-                yield f"{PACKAGE}/{path.removeprefix(package)}", placed.pop(path)
+                yield f"{PACKAGE}/{path.removeprefix(package)}", by_path.pop(path)
             elif path.endswith(".py") and "/" not in path and path != "run.py":
-                yield f"{PACKAGE}/{path}", placed[path]  # a loose helper may be imported either way
+                yield (
+                    f"{PACKAGE}/{path}",
+                    by_path[path],
+                )  # a helper may be imported either way
         missing = self._modules - {file.name for file in chosen.files}
         for file in sorted(chosen.files, key=lambda file: file.name):
             if self._plain(file.name) in missing:

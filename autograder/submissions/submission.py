@@ -20,6 +20,7 @@ class Submission:
 
     def __init__(self, folder: Path, assignment: FullAssignment) -> None:
         self.folder, self.exists = folder, folder.is_dir()
+        self._assignment = assignment
         self.work, self.problem = Work(), ""
         try:
             self.work = _read(folder, assignment) if self.exists else Work()
@@ -47,10 +48,17 @@ class Submission:
     def meaning_key(self) -> str:
         return digest(self.code_key, self.writings.key, self.problem)
 
+    @property
+    def _is_for_another_assignment(self) -> bool:
+        modules = {f"{PACKAGE}/{task.module}.py" for task in self._assignment.tasks.values()}
+        return self.work.code.keys().isdisjoint({f"{PACKAGE}.py", *modules})
+
     def doubt_about(self, task: Task, status: str) -> str:
         """Why a task's automatic zero may not be the student's due."""
         if not self.work.has_code:
             return f"No {PACKAGE} was handed in."
+        if status == "not_started" and self._is_for_another_assignment:
+            return f"It has none of the modules of {self._assignment.name}. Is it another's?"
         header = re.compile(rf"^(def|class) ({'|'.join(task.functions)})\b".encode(), re.MULTILINE)
         for path, source in self.code.items() if status == "not_started" else ():
             is_graded = path in (f"{PACKAGE}.py", f"{PACKAGE}/{task.module}.py")

@@ -20,7 +20,9 @@ _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "OPENCV_FOR_THREADS")
 
 
 def library_folders() -> list[Path]:
-    folders = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
+    folders = site.getsitepackages()
+    if site.ENABLE_USER_SITE:
+        folders.append(site.getusersitepackages())
     return [Path(folder) for folder in folders if Path(folder).is_dir()]
 
 

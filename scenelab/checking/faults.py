@@ -83,8 +83,12 @@ def _is_worked_on(file: Path, line: int | None) -> bool:
     body = next(
         (b for b in bodies if any(isinstance(s, ast.Raise) and s.lineno == line for s in b)), []
     )
-    given = re.compile(r"""(raise|import|from) |['"]|super\(\)""")
-    return any(not given.match(ast.unparse(statement)) for statement in body)
+    return any(map(does_work, body))
+
+
+def does_work(statement: ast.stmt) -> bool:
+    """Whether it is more than a docstring, an import, or what else any stub may hold."""
+    return not re.match(r"""(raise|import|from) |['"]|super\(\)""", ast.unparse(statement))
 
 
 def fault_from(kind: str, text: str, file: str, line: str) -> StudentFault:

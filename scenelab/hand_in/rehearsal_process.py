@@ -49,7 +49,8 @@ def main(stage: Path, task_ids: list[str]) -> None:
 
     workspace = Workspace.at(stage)
     tasks = workspace.assignment.find_tasks(task_ids)
-    preloaded = conditions.prepare_process(["torch"] * any(task.needs_torch for task in tasks))
+    needs_torch = any(task.needs_torch for task in tasks)
+    preloaded = conditions.prepare_process(["torch"] if needs_torch else [])
 
     from scenelab.checking.student import LocalStudent, Probe
     from scenelab.checking.summary import PublicResults

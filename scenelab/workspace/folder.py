@@ -18,9 +18,10 @@ def holds_code(folder: Path) -> bool:
 
 def require_code(folder: Path) -> Path:
     """The folder that holds student_code, given that folder or student_code itself."""
-    for candidate in (folder, *[folder.resolve().parent] * (folder.resolve().stem == PACKAGE)):
-        if holds_code(candidate):
-            return candidate
+    if holds_code(folder):
+        return folder
+    if folder.resolve().stem == PACKAGE and holds_code(folder.resolve().parent):
+        return folder.resolve().parent
     raise ScenelabError(f"{folder} holds neither {PACKAGE}/ nor {PACKAGE}.py.")
 
 

@@ -72,8 +72,9 @@ class Work:
 
     def left_out_lines(self, most: int = 20) -> list[str]:
         lines = [f"Left out {path}: {reason}." for path, reason in self.left_out.items()]
-        more = len(lines) - most
-        return lines[:most] + [f"Left out {more} more."] * (more > 0)
+        if len(lines) <= most:
+            return lines
+        return [*lines[:most], f"Left out {len(lines) - most} more."]
 
 
 def work_in(folder: Path, assignment: Assignment, *, ending: str = "") -> Work:

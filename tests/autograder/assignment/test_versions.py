@@ -4,6 +4,7 @@ import pytest
 
 from autograder.assignment.full import load_assignment
 from autograder.assignment.versions import grading_version
+from tests.helpers import WORD_COUNTS
 from tests.shipped import SHIPPED, TASKS, shipped
 
 NEW_CHECK = b"\ndef test_new(student): pass\n"
@@ -44,3 +45,10 @@ def test_a_change_of_the_settings():
     assert touched(shipped(limits={"accuracy_seconds": {"gist": 5.0}})) == {"gist"}
     on_images = {name for name, task in TASKS.items() if task.uses_course_images}
     assert touched(shipped(data="practice")) == on_images
+
+
+def test_stored_versions_keep_their_meaning():
+    """Courses store these. If they change, every total waits for a regrade after an upgrade."""
+    assignment = load_assignment(folder=WORD_COUNTS)
+    versions = [grading_version(assignment, task) for task in assignment.tasks.values()]
+    assert versions == ["168dc60b5d03a107ea941d41", "e18ecc209baf3289ef805e89"]

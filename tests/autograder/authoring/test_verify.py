@@ -3,8 +3,9 @@
 import pytest
 from nbformat import v4
 
+from autograder.demo import nbgrader
 from scenelab.workspace.files import write_files
-from tests.helpers import add_cells, answer_cell, append_to, replace_in, run
+from tests.helpers import add_cells, answer_cell, append_to, replace_in, run, scenelab
 
 SOLUTIONS, LESSON = "reference/words.py", "notebooks/01_words.ipynb"
 COUNTING = "counts = Counter(split_words(text))\n    return max(counts, key=counts.__getitem__)"
@@ -49,6 +50,12 @@ BREAKS = {
     "lone marker": (SOLUTIONS, replacing("    ### END SOLUTION\n\n", "\n"), "no partner"),
     "renamed function": (SOLUTIONS, replacing("def split_words", "def split"), "lacks split_words"),
     "not Python": (SOLUTIONS, replacing("return max", "return max("), "not valid Python"),
+    "stub needs a secret": (SOLUTIONS, lambda f: append_to(f, "WORD = LETTERS"), "NameError"),
+    "public reference": (
+        "checks/test_counting.py",
+        lambda file: append_to(file, "from autograder import reference"),
+        "students do not have",
+    ),
     "wrong solution": (SOLUTIONS, replacing("[a-z]+", "[a-n]+"), "fails a check"),
     "broken import": ("hidden/test_splitting.py", replacing("reference\n", "refrence\n"), "broke"),
     "empty check": (
@@ -79,6 +86,17 @@ def test_a_secret_that_was_copied_into_source_is_found(words, secret):
     assert f"{words.folder('source') / 'notes.txt'} would give" in run(words, "verify", status=1)
 
 
+def test_a_stub_that_begins_with_given_code_is_not_started(words):
+    marker = "    ### BEGIN SOLUTION\n"
+    line = "    small_letters = text.lower()\n"
+    replace_in(words.content_folder / SOLUTIONS, marker + line, line + marker)
+    nbgrader(words, "generate_assignment", "words", "--force")
+    assert "splitting: not started" in scenelab(
+        "check", "splitting", cwd=words.folder("release"), status=1
+    )
+
+
+@pytest.mark.slow
 def test_an_added_task_works_as_it_is_and_takes_only_a_free_name(words):
     before = {file: file.read_bytes() for file in words.content_folder.rglob("*.*")}
     for name in ("counting", "split_words", "words", "Counter", "class", "../x", "sum"):

@@ -10,7 +10,19 @@ from autograder.course.lesson_copies import copy_to_source, take_over_edits
 from autograder.demo import answer_questions, nbgrader
 from autograder.grading import jobs
 from scenelab.errors import ScenelabError
-from tests.helpers import add_cells, append_to, exported, hand_in, mark, replace_in, run, totals
+from tests.helpers import (
+    add_cells,
+    append_to,
+    collected,
+    exported,
+    hand_in,
+    mark,
+    replace_in,
+    run,
+    totals,
+    zipped,
+)
+from tests.shipped import solution_files
 
 CODE, LESSON = "student_code/words.py", "01_words.ipynb"
 CAPITALS = """
@@ -114,3 +126,9 @@ def test_a_notebook_may_be_edited_in_either_place_but_no_edit_is_lost(words):
     with pytest.raises(ScenelabError, match="have been edited"):
         bring_in_step()
     assert all(str(file) in file.read_text() for file in (original, copy))
+
+
+def test_work_for_another_assignment_waits_for_a_person(words):
+    collected(words, {"ann.zip": zipped(solution_files())})
+    run(words, "grade")
+    assert totals(words) == {"ann": "needs_marking"} and "Is it another's?" in run(words, "export")

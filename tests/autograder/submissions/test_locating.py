@@ -23,7 +23,7 @@ WINDOWS_STUBS = {
 }
 
 
-def placed(files):
+def located(files):
     """As an LMS delivers them, with no order but that of their names."""
     return locate_work(
         [file_of(*entry) for entry in files.items()], SHIPPED, dict.fromkeys(files, 0)
@@ -75,13 +75,13 @@ CASES = {
 
 @pytest.mark.parametrize("case", CASES)
 def test_what_students_send(case):
-    files = contents(placed(CASES[case]).work.files)
+    files = contents(located(CASES[case]).work.files)
     assert {path: files.get(path) for path in WORK} == WORK
 
 
 def test_a_later_module_counts_though_it_keeps_the_stubs_raise():
     later = STUB.replace(b"# YOUR CODE HERE", b"return 1")
-    result = placed(
+    result = located(
         {"a.zip": zipped(WORK), "tiny_images.py": later, "b.zip": zipped({"c.pdf": b""})}
     )
     assert result.work.code[CODE].read() == later and not result.work.left_out
@@ -89,7 +89,7 @@ def test_a_later_module_counts_though_it_keeps_the_stubs_raise():
 
 
 def test_what_is_passed_over_is_named_and_documents_are_kept():
-    result = placed({"a.zip": zipped(under("hw/") | {"report.pdf": b"", f"hw/old/{CODE}": b"#"})})
+    result = located({"a.zip": zipped(under("hw/") | {"report.pdf": b"", f"hw/old/{CODE}": b"#"})})
     assert list(result.work.documents) == ["elsewhere/a.zip/report.pdf"]
     assert "not a.zip/hw/old/student_code" in result.notes[0]
 
@@ -110,12 +110,12 @@ def test_what_is_passed_over_is_named_and_documents_are_kept():
 def test_refusals(name, upload, words, monkeypatch):
     monkeypatch.setattr(archives, "MAX_MB", 1)
     with pytest.raises(Refused, match=words):
-        placed({name: upload})
+        located({name: upload})
 
 
 def test_an_earlier_zip_never_stands_in_for_a_damaged_later_one():
     with pytest.raises(Refused, match=r"hw-1\.zip is damaged"):
-        placed({"hw.zip": zipped(OLD), "hw-1.zip": zipped(WORK)[:-30]})
+        located({"hw.zip": zipped(OLD), "hw-1.zip": zipped(WORK)[:-30]})
 
 
 def test_a_link_in_a_tar_is_not_followed():
@@ -124,7 +124,7 @@ def test_a_link_in_a_tar_is_not_followed():
         link = tarfile.TarInfo(CODE)
         link.type, link.linkname = tarfile.SYMTYPE, __file__
         archive.addfile(link)
-    assert not placed({"a.tar": content.getvalue()}).work.has_code
+    assert not located({"a.tar": content.getvalue()}).work.has_code
 
 
 parts = st.sampled_from(
@@ -135,7 +135,7 @@ parts = st.sampled_from(
 @given(st.lists(st.lists(parts, min_size=1, max_size=4).map("/".join), max_size=4))
 def test_no_name_lands_outside(names):
     try:
-        files = placed({"a.zip": zipped(dict.fromkeys(filter(None, names), b""))}).work.files
+        files = located({"a.zip": zipped(dict.fromkeys(filter(None, names), b""))}).work.files
     except Refused:
         return
     assert not any({"", ".", ".."} & set(name.removesuffix("/").split("/")) for name in files)
