@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from autograder.assignment.content import REFERENCE, part_of
 from autograder.assignment.full import FullAssignment
+from autograder.assignment.lessons import is_answer_cell
 from scenelab.workspace.answers import grade_id, is_blank
 
 
@@ -37,7 +38,7 @@ def model_answer(assignment: FullAssignment, question_id: str) -> ModelAnswer | 
     answer, rubric = (" ".join(str(entry.get(key, "")).split()) for key in ModelAnswer._fields)
     cells = (cell for notebook in assignment.lessons.values() for cell in notebook["cells"])
     for cell in (cell for cell in cells if grade_id(cell) == question_id):
-        if cell["metadata"]["nbgrader"].get("solution") and not is_blank(cell["source"]):
+        if is_answer_cell(cell) and not is_blank(cell["source"]):
             is_code = cell["cell_type"] == "code"
             answer = f"\n```python\n{cell['source']}\n```" if is_code else cell["source"]
     return ModelAnswer(answer, rubric) if answer else None

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +42,29 @@ def points_of(cell: Any) -> float | None:
     return float(facts.get("points") or 0) if facts.get("grade") or facts.get("task") else None
 
 
-def owners(cell: Any, ids: Collection[str]) -> set[str]:
-    """Those of the ids that a cell belongs to: by its grade id, its heading or its tags."""
-    heading = HEADING.match(cell["source"])
-    named = grade_id(cell) if grade_id(cell) in ids else heading and heading["id"]
-    return {named} if named in ids else tags(cell).intersection(ids)  # type: ignore[arg-type]
+def is_answer_cell(cell: Any) -> bool:
+    """nbgrader empties such a cell for students."""
+    return bool(cell["metadata"].get("nbgrader", {}).get("solution"))
+
+
+def owners(cells: Sequence[Any], ids: Collection[str]) -> list[set[str]]:
+    """For each cell, those of the ids that it belongs to: by its grade id, heading or tags.
+
+    An answer cell with no other cell of its own has its question in the text just above it.
+    """
+    found = []
+    for cell in cells:
+        heading = HEADING.match(cell["source"])
+        named = {grade_id(cell), heading and heading["id"]}
+        found.append({name for name in ids if name in named} or tags(cell).intersection(ids))
+    for place, (above, cell) in enumerate(pairwise(cells)):
+        own = found[place + 1]
+        is_alone = sum(not own.isdisjoint(other) for other in found) == 1
+        if (
+            is_answer_cell(cell)
+            and is_alone
+            and above["cell_type"] == "markdown"
+            and not found[place]
+        ):
+            found[place] = own
+    return found

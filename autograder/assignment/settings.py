@@ -79,7 +79,9 @@ class Settings(Table):
 
 def read_settings(file: Path) -> Settings:
     with naming_mistakes_in(file):
-        return Settings.model_validate(parse_toml(file.read_bytes()))
+        if not (table := parse_toml(file.read_bytes())):
+            raise ValueError("It is empty.")
+        return Settings.model_validate(table)
 
 
 def parse_toml(content: bytes) -> dict[str, Any]:

@@ -78,7 +78,8 @@ def _with_cells(lesson: dict[str, Any], task: Task) -> dict[str, Any]:
     grading |= {"solution": False, "task": False, "schema_version": 3}
     new = [
         v4.new_markdown_cell(
-            f"## {task.title}\n\nExplain the idea here.", metadata={"tags": [task.id]}
+            f"## {task.title}\n\nValues are often centred, so that their mean is 0.",
+            metadata={"tags": [task.id]},
         ),
         v4.new_markdown_cell(
             f"**Task `{task.id}`.** Write `{task.id}` in `student_code/{task.module}.py`."

@@ -1,11 +1,14 @@
 """Find what students must not have among the files that they would be given."""
 
+import ast
+import re
 from collections.abc import Iterator, Mapping
 
 from autograder.assignment import guides
 from autograder.assignment.content import CHECKS, HIDDEN, NOTEBOOKS, REFERENCE, part_of
 from autograder.assignment.full import FullAssignment
-from autograder.assignment.solutions import lines_of
+from autograder.assignment.lessons import is_answer_cell
+from autograder.assignment.solutions import Definition, lines_of, names_bound
 from autograder.release.build import content_files
 from autograder.release.lessons import released_lessons
 from autograder.release.supplied import supplied_functions
@@ -19,6 +22,7 @@ _SHARE_THAT_LEAKS = 0.6  # of a solution's text, in one file
 
 def leaks(assignment: FullAssignment, seed: str, added: Mapping[str, bytes]) -> Iterator[str]:
     """`added` has the files that are released as the instructor left them, by their full paths."""
+    yield from _unmarked_helpers(assignment)
     secrets = _secrets(assignment) | {"the secret seed": [seed]}
     texts = {file: data.decode(errors="replace") for file, data in added.items()}
     for file, text in (_released_texts(assignment) | texts).items():
@@ -27,6 +31,33 @@ def leaks(assignment: FullAssignment, seed: str, added: Mapping[str, bytes]) -> 
             found = sum(len(line) for line in lines if line in text)
             if found >= max(_SHORTEST_SECRET, _SHARE_THAT_LEAKS * sum(map(len, lines))):
                 yield f"{file} would give students {name}. Take it out."
+
+
+def _unmarked_helpers(assignment: FullAssignment) -> Iterator[str]:
+    """A helper outside the markers is released. That is meant only if a docstring offers it."""
+    for task in assignment.tasks.values():
+        module = assignment.solution_of(task)
+        used = module.used_by(task.functions, stop_at=assignment.task_of_function)
+        own = (module.definitions[name] for name in task.functions)
+        documented = [
+            part for node in own for part in ast.walk(node) if isinstance(part, Definition)
+        ]
+        offered = re.findall(r"\w+", " ".join(ast.get_docstring(part) or "" for part in documented))
+        in_solutions = {
+            part.id
+            for node in used
+            for part in ast.walk(node)
+            if isinstance(part, ast.Name) and module.is_solution(part.lineno)
+        }
+        for node in (node for node in used if not module.is_solution(node.lineno)):
+            is_own_code = isinstance(node, Definition) or getattr(node, "level", 0) > 0
+            helpers = (names_bound(node) & in_solutions) - {*assignment.task_of_function, *offered}
+            if is_own_code and helpers:
+                yield (
+                    f"{module.file}, line {node.lineno}: students would get {min(helpers)}, which "
+                    f"the solution of {task.id} uses. Put it between solution markers. To give it "
+                    "to them, name it in the task's docstring."
+                )
 
 
 def _squeezed(text: str) -> str:
@@ -63,7 +94,7 @@ def _released_texts(assignment: FullAssignment) -> dict[str, str]:
         if origin in assignment.content:
             texts[str(assignment.file(origin))] = data.decode(errors="replace")
     for name, cells in released_lessons(assignment).items():
-        shown = (cell for cell in cells if not cell["metadata"].get("nbgrader", {}).get("solution"))
+        shown = (cell for cell in cells if not is_answer_cell(cell))
         file = assignment.file(f"{NOTEBOOKS}/{name}.ipynb")
         texts[str(file)] = "\n".join(cell["source"] for cell in shown)
     return texts

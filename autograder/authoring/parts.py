@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from autograder.assignment import guides
 from autograder.assignment.content import CHECKS, HIDDEN, NOTEBOOKS, REFERENCE, part_of
 from autograder.assignment.full import FullAssignment
-from autograder.assignment.lessons import points_of
+from autograder.assignment.lessons import is_answer_cell, points_of
 from autograder.authoring.catalogue import KINDS, catalogue_file, entries
 from autograder.release.lessons import released_lessons
 from scenelab.assignment import DECLARATIONS, Task
@@ -44,8 +44,10 @@ def missing_evidence(assignment: FullAssignment) -> Iterator[str]:
     """What learners, markers and the proof of the checks need besides."""
     for task in assignment.tasks.values():
         yield from _missing_from_task(assignment, task)
+    cells = (cell for lesson in assignment.lessons.values() for cell in lesson["cells"])
+    with_answer_cell = {grade_id(cell) for cell in cells if is_answer_cell(cell)}
     for question in assignment.questions.values():
-        if not guides.model_answer(assignment, question.id):
+        if question.id in with_answer_cell and not guides.model_answer(assignment, question.id):
             file = assignment.file(f"{NOTEBOOKS}/{question.notebook}.ipynb")
             yield f"{file}: {question.id} has no model answer. Write one in its answer cell."
     for folder in (CHECKS, HIDDEN):
@@ -68,12 +70,16 @@ def _missing_from_task(assignment: FullAssignment, task: Task) -> Iterator[str]:
     if task.accuracy_share and not assignment.pass_mark(task):
         yield (
             f"{assignment.name}.toml has no pass mark for {task.id} on "
-            f"{assignment.data_for(task)!r}. Run `scenelab course calibrate`."
+            f"{assignment.data_for(task)!r}. Run "
+            f"`scenelab course calibrate --assignment {assignment.name} --task {task.id}`."
         )
     for kind in KINDS:
         file = assignment.file(catalogue_file(kind, task))
         if not (found := entries(assignment, [task], kind)):
             yield f"{file} has no {kind} solution of {task.id}."
+        for entry in found[:1] if kind == "trivial" else ():
+            if not any(re.search(rf"\b{name}\b", entry.append) for name in task.functions):
+                yield f"{file}: the entry {task.id} does not define {', '.join(task.functions)}."
         for entry in found:
             try:
                 entry.apply(module.text)

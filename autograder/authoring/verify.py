@@ -17,8 +17,7 @@ from autograder.grading.grader import WhichChecks
 from autograder.grading.jobs import Job, run_jobs
 from autograder.grading.report import TaskResult
 from autograder.release.stubs import stub_files
-from autograder.release.supplied import supply_notices
-from scenelab.assignment import Task
+from scenelab.assignment import DECLARATIONS, Task
 from scenelab.checking.runner import check_file
 from scenelab.errors import ScenelabError
 from scenelab.parallel import progress_bar
@@ -56,8 +55,7 @@ class Verifier:
         self._require([*parts.missing_essentials(assignment), *parts.missing_evidence(assignment)])
         yield "Every task and question has all its parts."
         self._require_no_leak(source, added)
-        yield from supply_notices(assignment)
-        yield "The release gives away no assigned solution, model answer or hidden check."
+        yield "The release holds no model answer, hidden check, or solution of its own tasks."
         self._require(self._misgraded_extremes(self._tasks, "all"))
         self._note_as_proven("behaviour", _behaviour_version, self._tasks)
         yield "The reference gets full marks, and the stubs get 0."
@@ -102,6 +100,11 @@ class Verifier:
                 told.add(reason)
             elif solved.status != "passed":
                 yield self._reference_fails(task, solved)
+            elif checks == "all" and (solved.accuracy is None) == bool(task.accuracy_share):
+                yield (
+                    f"{assignment.file(DECLARATIONS)}: {task.id} must have an accuracy_share if a "
+                    "hidden check of it calls exam.record, and none otherwise."
+                )
             elif unsolved.status == "error":
                 solution = assignment.file(f"{REFERENCE}/{task.module}.py")
                 yield f"{solution} breaks once its solutions are taken out.\n{unsolved.messages[0]}"

@@ -55,7 +55,7 @@ def init(folder: Path, name: str, data: str, notebooks: str | None, model: Path 
     from autograder.assignment.full import load_assignment
     from autograder.assignment.settings import Settings
     from autograder.course.create import create_course
-    from autograder.release.supplied import supply_notices
+    from autograder.course.releasing import supply_notices
     from scenelab.datasets import SCENE_SETS, load_dataset
 
     if data.lower() not in SCENE_SETS:
@@ -66,7 +66,7 @@ def init(folder: Path, name: str, data: str, notebooks: str | None, model: Path 
         chosen = [_notebook_called(word, assignment.notebooks) for word in words]
         assignment = assignment.with_settings(notebooks=chosen)
     own = create_course(folder, assignment)
-    _say(supply_notices(own.assignment))
+    _say(supply_notices(own))
     click.echo(f"Made the assignment {name} in {own.root}.")
     click.echo(f"Its settings are in {name}.toml, and its content in assignments/{name}/.")
     click.echo(f"Next, in that folder: nbgrader generate_assignment {name}")
@@ -210,11 +210,8 @@ def feedback(own: Course, code_only: bool) -> None:
     from autograder.course.scorecards import read_scorecards
     from autograder.pages.feedback import write_feedback
 
-    _say(
-        write_feedback(
-            own, read_scorecards(own, code_only=code_only), own.own_path("feedback_pages")
-        )
-    )
+    scorecards = read_scorecards(own, code_only=code_only)
+    _say(write_feedback(own, scorecards, own.own_path("feedback_pages")))
 
 
 @course.command()

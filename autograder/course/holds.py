@@ -59,12 +59,12 @@ def hold_outdated(
 ) -> dict[str, Hold]:
     """Flag each person's mark that was given for anything but `bases`."""
     before, held = waiting(old, grades) if old else {}, {}
+    shown = old.last_shown() if old else {}
     for name in bases:
         grade = grades[name]
         if grade.manual_score is None and not grade.extra_credit:
             continue
-        last_shown = old.items[name].basis if old and name in old.items else UNKNOWN
-        given_for = before[name].given_for if name in before else last_shown
+        given_for = before[name].given_for if name in before else shown.get(name, UNKNOWN)
         if given_for != bases[name]:
             held[name] = hold_of(grade, given_for)
             grade.needs_manual_grade = True

@@ -6,7 +6,7 @@ from typing import Any
 
 from autograder.course import holds
 from autograder.course.layout import Course
-from autograder.course.records import Item, Result
+from autograder.course.records import Basis, Item, Result
 from autograder.course.scheme import read_scheme
 from autograder.grading.report import Report
 from autograder.marking.given import Given
@@ -70,6 +70,7 @@ class Recorder:
             meaning=submission.meaning_key,
             items=items,
             held=held,
+            skipped=_skipped(old, items) if old else {},
             report=report,
         ).write(file)
         with installing(target) as new:
@@ -95,6 +96,12 @@ class Recorder:
                 basis=basis, auto_score=score, needs_a_look=in_doubt or score is None
             )
         return items
+
+
+def _skipped(old: Result, items: dict[str, Item]) -> dict[str, Basis]:
+    """What the marks on items that are no longer assigned were given for, in case they return."""
+    given_for = old.last_shown() | {name: hold.given_for for name, hold in old.held.items()}
+    return {name: basis for name, basis in given_for.items() if name not in items}
 
 
 def _files_to_show(marking: Marking, submission: Submission) -> dict[str, bytes]:

@@ -91,7 +91,12 @@ class Result(Record):
     meaning: str  # and one that saving a notebook again does not change
     items: dict[str, Item]
     held: dict[str, Hold] = {}
+    skipped: dict[str, Basis] = {}  # what each item judged when it was last assigned
     report: Report
+
+    def last_shown(self) -> dict[str, Basis]:
+        """What the markers last had before them for each item, skipped ones too."""
+        return self.skipped | {name: item.basis for name, item in self.items.items()}
 
     def is_of(self, submission: Submission) -> bool:
         return self.files == submission.files_key or self.meaning == submission.meaning_key

@@ -60,8 +60,8 @@ def read_scheme(course: Course, gradebook: Any) -> Scheme:
         wanted = assignment.items[name].points if name in assignment.items else None
         if points.get(name) != wanted:
             raise ScenelabError(
-                f"{name} has {_amount(points.get(name))} in the gradebook, and {_amount(wanted)} "
-                f"by {course.settings_file.name}. {advice}"
+                f"{name} is {_state(wanted)} now, but was {_state(points.get(name))} when "
+                f"{course.name} was generated. {advice}"
             )
     record = gradebook.find_assignment(course.name)
     return Scheme(
@@ -75,5 +75,5 @@ def read_scheme(course: Course, gradebook: Any) -> Scheme:
     )
 
 
-def _amount(points: float | None) -> str:
-    return "no place" if points is None else f"{points:g} points"
+def _state(points: float | None) -> str:
+    return "not assigned" if points is None else f"worth {points:g}"

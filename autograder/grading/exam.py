@@ -40,7 +40,9 @@ class Exam:
 
     def record(self, accuracy: float) -> None:
         """Report the running check's measurement, from 0 to 1."""
-        self._check.user_properties.append(("accuracy", accuracy))
+        if not 0 <= accuracy <= 1:
+            raise ValueError(f"exam.record takes a value from 0 to 1, and got {accuracy:g}.")
+        self._check.user_properties.append(("accuracy", float(accuracy)))
 
     def earns_full_marks(self, accuracy: float) -> bool:
         task = self._assignment.tasks[self._check.path.stem.removeprefix("test_")]

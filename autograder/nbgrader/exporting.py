@@ -103,4 +103,5 @@ def _stock_scores(gradebook: Any, assignment: str) -> Iterator[Score]:
         else:
             raw, penalty = work.score, work.late_submission_penalty
             net = max(0.0, raw - penalty)
-            yield Score(work.timestamp, *person, str(raw), str(penalty), str(net), "graded")
+            status = "needs_marking" if work.needs_manual_grade else "graded"
+            yield Score(work.timestamp, *person, str(raw), str(penalty), str(net), status)

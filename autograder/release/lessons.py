@@ -15,8 +15,8 @@ def released_cells(assignment: FullAssignment, cells: Any, keep: Collection[str]
     A skipped cell whose grade id is in `keep` stays, for no points.
     """
     ids, released = {*assignment.declared_tasks, *assignment.declared_questions}, []
-    for cell in map(copy.deepcopy, cells):
-        belongs_to, name = owners(cell, ids), grade_id(cell)
+    for cell, belongs_to in zip(copy.deepcopy(cells), owners(cells, ids), strict=True):
+        name = grade_id(cell)
         is_skipped = bool(belongs_to) and belongs_to.issubset(assignment.skip)
         if SELF_STUDY_TAG in tags(cell) or (is_skipped and name not in keep):
             continue

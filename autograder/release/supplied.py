@@ -33,15 +33,3 @@ def supplied_functions(assignment: FullAssignment) -> dict[str, str]:
         for name, task in tasks.items()
         if name in needs and task.id not in assignment.tasks
     }
-
-
-def supply_notices(assignment: FullAssignment) -> list[str]:
-    notices = []
-    for name, needed_by in supplied_functions(assignment).items():
-        task = assignment.task_of_function[name]
-        state = "skipped" if task.id in assignment.skip else "not assigned"
-        notices.append(
-            f"The release supplies {name}, which gives that solution away: "
-            f"{needed_by} needs it, and its task {task.id} is {state}."
-        )
-    return notices

@@ -24,6 +24,7 @@ from tests.shipped import SHIPPED, TASKS
         ('skip = ["SVM"]', "to skip called 'SVM'. Did you mean 'svm'"),
         ('bonus = ["q_choosing"]', "Did you mean 'q_choosing_k'"),
         ('[limits]\nskip = ["svm"]', "Move 'skip' to the top"),
+        ("", "is empty"),
         ("data = scenes", "line 1"),
         ('data = ""', "data: "),
     ],

@@ -9,6 +9,7 @@ from tests.helpers import add_cells, answer_cell, append_to, replace_in, run, sc
 
 SOLUTIONS, LESSON = "reference/words.py", "notebooks/01_words.ipynb"
 COUNTING = "counts = Counter(split_words(text))\n    return max(counts, key=counts.__getitem__)"
+MEASURING = "def test_on_data(student, exam): exam.record(0.5)"
 
 
 def replacing(old, new):
@@ -17,6 +18,14 @@ def replacing(old, new):
 
 def adding(cell):
     return lambda file: add_cells(file, cell)
+
+
+def with_a_helper(definition):
+    def spoil(file):
+        replace_in(file, "text.lower()", "fold(text)")
+        append_to(file, definition)
+
+    return spoil
 
 
 def without_markers(file):
@@ -55,6 +64,23 @@ BREAKS = {
         "checks/test_counting.py",
         lambda file: append_to(file, "from autograder import reference"),
         "students do not have",
+    ),
+    "unmarked helper": (
+        SOLUTIONS,
+        with_a_helper("def fold(text): return text.lower()"),
+        "get fold",
+    ),
+    "helper module": (SOLUTIONS, with_a_helper("from .tools import fold"), "get fold"),
+    "renamed in trivial": ("catalogue/trivial.toml", replacing("split_words", "s"), "not define"),
+    "measures unasked": (
+        "assignment.toml",
+        lambda file: append_to(file.parent / "hidden/test_counting.py", MEASURING),
+        "must have an accuracy_share",
+    ),
+    "percentage": (
+        "hidden/test_counting.py",
+        lambda file: append_to(file, MEASURING.replace("0.5", "50")),
+        "from 0 to 1, and got 50",
     ),
     "wrong solution": (SOLUTIONS, replacing("[a-z]+", "[a-n]+"), "fails a check"),
     "broken import": ("hidden/test_splitting.py", replacing("reference\n", "refrence\n"), "broke"),

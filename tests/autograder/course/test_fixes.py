@@ -100,7 +100,6 @@ def test_a_graded_item_can_be_skipped_and_brought_back_with_its_marks(graded):
     replace_in(graded.settings_file, skip, "skip = []")
     nbgrader(graded, "generate_assignment", "words", "--force")
     run(graded, "grade")
-    mark(graded, "ann", "01_words", q_stop_words=None)
     assert totals(graded) == {"ann": 8.5, "bo": 8}
     assert "takes no new task" in run(graded, "add-task", "late", status=1)
 

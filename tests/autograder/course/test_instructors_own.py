@@ -114,7 +114,7 @@ def test_two_edited_assignments_in_a_course_that_was_there_already(tmp_path):
     init = "course", "init", root, "--data", "practice"
     assert "supplies" not in scenelab(*init, "--name", "week3", "--notebooks", "0,1")
     said = scenelab(*init, "--name", "week9", "--notebooks", "2")
-    assert "supplies nearest_neighbor_classify" in said
+    assert "supplies nearest_neighbor_classify" in said and "only after week3 is due" in said
     assert (root / "nbgrader_config.py").read_text().startswith(config)
     assert "ps1 exists already" in scenelab(*init, "--name", "PS1", status=1)
     assert "week3 or week9" in scenelab("course", "verify", cwd=root, status=1)

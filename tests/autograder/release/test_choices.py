@@ -8,7 +8,10 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from nbformat import v4
 
+from autograder.assignment.full import load_assignment
+from autograder.assignment.settings import Settings
 from autograder.assignment.solutions import names_bound, names_used
 from autograder.authoring.leaks import leaks
 from autograder.authoring.parts import missing_essentials
@@ -17,7 +20,7 @@ from autograder.release.stubs import is_stub, stub_files
 from autograder.release.supplied import supplied_functions
 from scenelab.assignment import assignment_from_json
 from scenelab.workspace.answers import grade_id
-from tests.helpers import SEED
+from tests.helpers import SEED, answer_cell
 from tests.shipped import NOTEBOOKS, SHIPPED, STUBS, shipped, solution_files
 
 
@@ -75,3 +78,12 @@ def test_a_stub_of_an_earlier_release_is_still_no_work():
         assert is_stub(assignment, "mvcnn.py", stub.replace(b"batch_size", b"count"))
         assert not is_stub(assignment, "mvcnn.py", solved)
         assert not is_stub(assignment, "mvcnn.py", stub + b"from mine import view_pool")
+
+
+def test_a_skipped_question_takes_the_plain_text_above_it_along():
+    path = "notebooks/01_tiny_images.ipynb"
+    notebook = json.loads(SHIPPED.content[path])
+    notebook["cells"] += [v4.new_markdown_cell("Why 16?"), answer_cell("q_mine", 1, "Because.")]
+    content = SHIPPED.content | {path: json.dumps(notebook).encode()}
+    assignment = load_assignment(Settings(skip=["q_mine"]), content=content)
+    assert released_lessons(assignment) == released_lessons(SHIPPED)
