@@ -120,11 +120,12 @@ def demo(folder: Path | None) -> None:
 @click.argument("folder", metavar="DIR", type=Path)
 def start(folder: Path) -> None:
     """Lay out the notebooks and stubs for self-study. No file is ever overwritten."""
+    from autograder.assignment.full import load_assignment
     from autograder.study import lay_out_workspace
 
     added, kept = lay_out_workspace(folder)
     click.echo(f"Added {added} files to {folder}, and kept {kept} that were there.")
-    click.echo("In that folder, run: jupyter lab notebooks/00_start.ipynb")
+    click.echo(f"In that folder, run: jupyter lab notebooks/{load_assignment().notebooks[0]}.ipynb")
 
 
 @click.command()

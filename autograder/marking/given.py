@@ -11,7 +11,7 @@ from autograder.assignment.guides import model_answer
 from autograder.assignment.lessons import parse_notebook
 from autograder.files import digest, read_note, write_note
 from autograder.submissions.writings import Cell
-from scenelab.workspace.answers import is_blank
+from scenelab.workspace.answers import grade_id, is_blank
 from scenelab.workspace.files import File
 from scenelab.workspace.work import work_in
 
@@ -23,11 +23,12 @@ class Given:
 
     def __init__(self, assignment: FullAssignment, release: Path, names: Collection[str]) -> None:
         self.notebooks = {name: nbformat.read(release / f"{name}.ipynb", 4) for name in names}
-        self.model_answers = {name: model_answer(assignment, name) for name in assignment.questions}
+        cells = [cell for notebook in self.notebooks.values() for cell in notebook.cells]
+        asked = (name for name in map(grade_id, cells) if name and name in assignment.questions)
+        self.model_answers = {name: model_answer(assignment, name) for name in asked}
         self._keys = remember_release(assignment, release)
         self._keys |= _keys_of_cells(SHIPPED[NOTEBOOKS])  # which a student may have worked in
-        texts = [cell.source for notebook in self.notebooks.values() for cell in notebook.cells]
-        self.version = digest(texts, self.model_answers)
+        self.version = digest([cell.source for cell in cells], self.model_answers)
 
     def has_cell(self, cell: Cell) -> bool:
         return is_blank(cell.source) or digest(cell.source.strip()) in self._keys

@@ -22,7 +22,7 @@ def adding(cell):
 
 def with_a_helper(definition):
     def spoil(file):
-        replace_in(file, "text.lower()", "fold(text)")
+        replace_in(file, "text.lower()", "fold(text.lower())")
         append_to(file, definition)
 
     return spoil
@@ -67,7 +67,7 @@ BREAKS = {
     ),
     "unmarked helper": (
         SOLUTIONS,
-        with_a_helper("def fold(text): return text.lower()"),
+        with_a_helper("def fold(text): return text"),
         "get fold",
     ),
     "helper module": (SOLUTIONS, with_a_helper("from .tools import fold"), "get fold"),

@@ -145,4 +145,4 @@ def test_at_gradescopes_deadline_what_finished_keeps_its_score(course, tmp_path,
     assert (
         first["output"].startswith("nearest_neighbor: Not graded") and "ran out" in first["output"]
     )
-    assert "6 GB" in container_advice(course)
+    assert "6 GB" in container_advice(course.assignment)
