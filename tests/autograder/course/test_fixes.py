@@ -26,9 +26,12 @@ from tests.shipped import solution_files
 
 CODE, LESSON = "student_code/words.py", "01_words.ipynb"
 CAPITALS = """
+from scenelab.checks.expect import expect
+from scenelab.checks.roles import method
 
+@method
 def test_capitals(student):
-    assert student.commonest_word("The the THE cat cat") == "the"
+    expect(student.commonest_word("The the THE cat cat") == "the", "Fold the capitals.")
 """
 
 

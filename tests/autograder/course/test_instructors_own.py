@@ -33,6 +33,7 @@ def solved(course):
     return {f"student_code/{file.name}": file.read_bytes() for file in modules}
 
 
+@pytest.mark.slow
 def test_an_assignment_on_counting_words_goes_through_the_whole_cycle(tmp_path, empty_data):
     scenelab(
         "course", "init", root := tmp_path / "course", "--name", "words", "--from", WORD_COUNTS
