@@ -51,6 +51,7 @@ def _solved(assignment: FullAssignment) -> dict[str, bytes]:
 
 def _failure(lesson: dict[str, object], folder: Path) -> str:
     client = NotebookClient(nbformat.from_dict(lesson), timeout=CELL_SECONDS, kernel_name="python3")
+    client.config.KernelManager.transport_encryption = "auto"  # or each kernel prints a warning
     try:
         client.execute(cwd=str(folder), env=os.environ | {"SCENELAB_QUICK": "1"})
     except CellExecutionError as error:
