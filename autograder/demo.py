@@ -9,6 +9,7 @@ import nbformat
 
 from autograder import reference
 from autograder.assignment.full import FullAssignment, load_assignment
+from autograder.assignment.lessons import is_answer_cell
 from autograder.assignment.settings import Settings
 from autograder.authoring.catalogue import Entry, entries, solution_files
 from autograder.course.create import create_course
@@ -45,7 +46,7 @@ def answer_questions(folder: Path, text: str) -> None:
     for file in folder.glob("*.ipynb"):
         notebook = nbformat.read(file, 4)
         for cell in notebook.cells:
-            if cell.metadata.get("nbgrader", {}).get("solution"):
+            if is_answer_cell(cell):
                 cell.source = text
         nbformat.write(notebook, file)
 

@@ -1,7 +1,7 @@
 """Tell which tasks an edit touches, so that only those are graded or verified again."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 from autograder.assignment.content import CHECKS, HIDDEN, REFERENCE
@@ -64,6 +64,7 @@ class _Sources:
         ]
         self._files: dict[str, _File] = {}
         self._modules: dict[str, SolutionModule] = {}
+        self._code: dict[str, list[str]] = {}  # by function, since many tasks use the same ones
 
     def _file(self, path: str) -> _File:
         if path not in self._files:
@@ -102,19 +103,21 @@ class _Sources:
             functions &= {name for file in files.values() for name in file.from_reference}
         return [code, self.reference_code(functions), self._data]
 
-    def reference_code(self, functions: Iterable[str]) -> list[str]:
+    def reference_code(self, functions: Collection[str]) -> list[str]:
         """The statements that these functions of the reference run."""
-        tasks, code = self._assignment.task_of_function, []
-        for function in sorted(functions):
-            path = f"{REFERENCE}/{tasks[function].module}.py"
-            if path not in self._python:
-                continue
-            module = self._solutions(path)
-            effects = [node for node in module.tree.body if not names_bound(node)]
-            part = _File(path, ast.Module([*module.used_by([function]), *effects], []))
-            imported = (self._file(other) for other in self._reached_from(part.imports))
-            code += [text for file in (part, *imported) for _, text in file.statements]
-        return code
+        for function in set(functions) - self._code.keys():
+            self._code[function] = self._code_of(function)
+        return [text for function in sorted(functions) for text in self._code[function]]
+
+    def _code_of(self, function: str) -> list[str]:
+        path = f"{REFERENCE}/{self._assignment.task_of_function[function].module}.py"
+        if path not in self._python:
+            return []
+        module = self._solutions(path)
+        effects = [node for node in module.tree.body if not names_bound(node)]
+        part = _File(path, ast.Module([*module.used_by([function]), *effects], []))
+        imported = (self._file(other) for other in self._reached_from(part.imports))
+        return [text for file in (part, *imported) for _, text in file.statements]
 
 
 def _is_guide(path: str) -> bool:

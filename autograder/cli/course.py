@@ -74,10 +74,12 @@ def init(folder: Path, name: str, data: str, notebooks: str | None, model: Path 
 
 def _notebook_called(word: str, notebooks: Iterable[str]) -> str:
     """By its name, or its number."""
+
+    def number(name: str) -> str:
+        return name.partition("_")[0].zfill(2)
+
     for notebook in notebooks:
-        if word == notebook or word.partition("_")[0].zfill(2) == notebook.partition("_")[0].zfill(
-            2
-        ):
+        if number(word) == number(notebook):
             return notebook
     raise ScenelabError(unknown_name("notebook", word, notebooks))
 

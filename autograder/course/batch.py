@@ -161,7 +161,8 @@ class ClassRun:
         submission, plan = self._course.submission(student), self._plans[student]
         if submission.code_key != plan.code:  # it was replaced meanwhile
             return
-        results = {name: (plan.kept | new)[name] for name in self._tasks}
+        known = plan.kept | new
+        results = {name: known[name] for name in self._tasks}
         report = Report(dataset=self._course.assignment.images, tasks=results)
         self.save(student, submission, report, plan.old if plan.kept else None)
 

@@ -34,11 +34,11 @@ def create_course(root: Path, model: FullAssignment) -> Course:
     _require_free_name(course, is_new)
     stub_files(model)  # raises now if no release can be made of it
     course.root.mkdir(parents=True, exist_ok=True)
-    for name in ("submitted", "autograded") if is_new else ():
-        (course.root / name).mkdir(mode=0o700, exist_ok=True)
     for folder in (course.root / CONTENT_FOLDER, *map(course.own_path, ("collected", "results"))):
         folder.mkdir(mode=0o700, exist_ok=True)
     if is_new:
+        for name in ("submitted", "autograded"):
+            (course.root / name).mkdir(mode=0o700, exist_ok=True)
         (course.root / OWN_EXCHANGE).mkdir(exist_ok=True)
     if not (course.root / SEED_FILE).exists():
         (course.root / SEED_FILE).touch(mode=0o600)

@@ -8,6 +8,7 @@ from typing import Any
 
 from nbformat import v4
 
+from autograder.assignment.lessons import is_answer_cell
 from autograder.grading.report import TaskResult
 from autograder.marking.display import Display, note
 from autograder.marking.given import Given
@@ -104,12 +105,11 @@ class _Builder:
 
     def _fill_in_answer(self, cell: Any, answers: list[Cell], in_place: list[Cell]) -> list[Cell]:
         """Returns the student's versions of this cell that are still to be shown."""
-        is_answer_cell = cell.metadata.nbgrader.get("solution")  # else only a person can judge it
         answers = answers or in_place  # which may have lost its nbgrader metadata
         answers = [answer for answer in answers if answer.source.strip() != cell.source.strip()]
         answers = [answer for answer in answers if not is_blank(answer.source)]
         rest = [other for other in in_place if all(other.content != a.content for a in answers)]
-        if not is_answer_cell:
+        if not is_answer_cell(cell):  # so only a person can judge it
             return answers
         if not answers and not self._other_places:
             self._marking.unanswered.add(str(grade_id(cell)))
