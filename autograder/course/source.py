@@ -10,7 +10,7 @@ from autograder.course.layout import Course
 from autograder.course.lesson_copies import copy_to_source
 from autograder.files import STUDENT_SIDE, read_note, write_note
 from autograder.release.build import release_files
-from autograder.release.stubs import missing_stub_lines, stub_files
+from autograder.release.stubs import is_stub, missing_stub_lines, stub_files
 from scenelab.errors import ScenelabError
 from scenelab.workspace.files import list_folder, write_files
 from scenelab.workspace.work import ASSIGNMENT_FILE, PACKAGE
@@ -48,7 +48,12 @@ def _refuse_solutions(course: Course) -> None:
     for path, content in added_files(course).items():
         missing = missing_stub_lines(stubs.get(path, b""), content)
         is_marked = path.endswith(".py") and b"BEGIN SOLUTION" in content
-        if missing or is_marked or path == f"{PACKAGE}.py":
+        name = path.removeprefix(f"{PACKAGE}/")
+        is_module = name != path and name in course.assignment.module_files
+        is_unassigned_work = (
+            is_module and path not in stubs and not is_stub(course.assignment, name, content)
+        )
+        if missing or is_marked or is_unassigned_work or path == f"{PACKAGE}.py":
             advice = f" To give students code, keep this line: {missing[0]}" if missing else ""
             raise ScenelabError(
                 f"{course.folder('source') / path} may hold a solution, and students would get it "

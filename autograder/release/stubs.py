@@ -96,6 +96,11 @@ def _stub(assignment: FullAssignment, module: SolutionModule) -> str:
             if name in supplied:
                 lines[node.lineno] = f"{_SUPPLIED_NOTE}\n{module.without_markers(node)}"
     text = "\n".join(lines[number] for number in sorted(lines)).replace("  # noqa: F401", "")
+    if "SOLUTION" in text:
+        raise ScenelabError(
+            f"{module.file} has a marker that is misspelled, or is not on a line of its own, "
+            "so a solution could leak."
+        )
     return re.sub(r"\n{4,}", "\n\n\n", text).strip("\n") + "\n"
 
 

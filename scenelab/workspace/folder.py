@@ -1,5 +1,6 @@
 """The folder that a student works in: a course's release, or a self-study copy."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -53,10 +54,10 @@ class Workspace:
         if not file.is_file():
             return cls(folder, shipped_assignment())
         try:
-            assignment = assignment_from_json(file.read_bytes())
+            assignment = assignment_from_json(text := file.read_bytes())
         except (ValueError, KeyError, TypeError) as error:
             raise ScenelabError(f"{file} is damaged. Copy it again from the release.") from error
-        is_old_release = (checks / "runner.py").is_file()  # whose checks need its own scenelab
+        is_old_release = "tasks" not in json.loads(text)  # whose checks need its own scenelab
         if is_old_release or not checks.is_dir():
             return cls(folder, assignment)
         return cls(folder, assignment, checks)

@@ -5,6 +5,7 @@ import pytest
 from scenelab import lesson
 from scenelab.datasets import load_dataset
 from scenelab.workspace.files import write_files
+from scenelab.workspace.folder import Workspace
 from scenelab.workspace.loading import StudentCode
 from scenelab.workspace.work import work_in
 from tests.shipped import SHIPPED
@@ -55,3 +56,11 @@ def test_a_checkpoint_does_not_outlive_its_code_or_settings(solved, monkeypatch)
     assert first == lesson.checkpoint_file(data, 1) != lesson.checkpoint_file(data, 2)
     (solved / "student_code/mvcnn.py").write_text("")
     assert lesson.checkpoint_file(data, 1) != first
+
+
+def test_a_release_uses_its_own_checks_whatever_their_helpers_are_called(tmp_path):
+    files = {"assignment.json": SHIPPED.to_json().encode(), "scenelab/checks/runner.py": b""}
+    write_files(tmp_path, files)
+    assert Workspace.at(tmp_path).checks == tmp_path / "scenelab/checks"
+    (tmp_path / "assignment.json").write_text('{"data": "practice", "notebooks": []}')
+    assert Workspace.at(tmp_path).checks == SHIPPED.file("checks")

@@ -57,6 +57,11 @@ BREAKS = {
     ),
     "no markers": (SOLUTIONS, without_markers, "would get commonest_word as it is"),
     "lone marker": (SOLUTIONS, replacing("    ### END SOLUTION\n\n", "\n"), "no partner"),
+    "marker after code": (
+        SOLUTIONS,
+        lambda file: append_to(file, "A = 1  ### BEGIN SOLUTION\nB = 2  ### END SOLUTION"),
+        "line of its own",
+    ),
     "renamed function": (SOLUTIONS, replacing("def split_words", "def split"), "lacks split_words"),
     "not Python": (SOLUTIONS, replacing("return max", "return max("), "not valid Python"),
     "stub needs a secret": (SOLUTIONS, lambda f: append_to(f, "WORD = LETTERS"), "NameError"),

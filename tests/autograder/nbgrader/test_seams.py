@@ -228,3 +228,9 @@ def test_validate_names_the_loans(course, tmp_path):
         and "tiny_images is borrowed" in said
         and "neighbor is borrowed" in said
     )
+
+
+def test_a_solved_module_of_an_unassigned_notebook_is_not_released(course):
+    write_files(course.folder("source"), {"student_code/mvcnn.py": b"def view_pool(f): return f"})
+    with pytest.raises(ScenelabError, match="may hold a solution"):
+        source.update_source(course)
