@@ -93,8 +93,8 @@ def run_demo(folder: Path) -> Iterator[str]:
     yield "nbgrader export"
     nbgrader(course, "export")
     everything = read_scorecards(course)
-    write_report(course, everything, course.root / "report.html")
-    write_feedback(course, everything, course.root / "feedback_pages")
+    yield from write_feedback(course, everything)
+    write_report(course, everything)
     dataset = load_dataset(data)
     predicted = PIPELINES["bow-svm"].predict(reference, dataset)
     ResultsPage("bow-svm", dataset, predicted).save(folder / "results.html")
@@ -105,4 +105,5 @@ def run_demo(folder: Path) -> Iterator[str]:
     yield f"\nGrades        {course.root / 'grades.csv'}"
     yield f"Feedback      {course.root / 'feedback_pages' / 'buggy.html'} (nbgrader's: feedback/)"
     yield f"Class report  {course.root / 'report.html'}"
+    yield f"Marking       run `scenelab course mark` in {course.root}"
     yield f"Results page  {folder.resolve() / 'results.html'}"

@@ -43,6 +43,11 @@ def _cell(value: object) -> str:
     return "'" + text if is_formula else text
 
 
+def without_guard(text: str) -> str:
+    """A cell that `write_rows` wrote, as it was before."""
+    return text[1:] if _cell(text[1:]) == text else text
+
+
 def write_rows(file: Path, rows: Iterable[Sequence[object]]) -> None:
     """For a spreadsheet. None is an empty cell, and no text is left to be read as a formula."""
     write_as_is(file, [[_cell(value) for value in row] for row in rows])

@@ -9,10 +9,11 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader
 
 from scenelab.datasets import Dataset, describe_name
-from scenelab.metrics import class_accuracies, mean_accuracy
+from scenelab.metrics import class_accuracies, confusion_matrix, mean_accuracy
 from scenelab.views import thumbnail
 
 SAMPLES = 2  # of each kind, for each class
+_KINDS = ("Training images", "True positives", "False positives", "False negatives")
 
 
 def _picture(path: str) -> str:
@@ -41,6 +42,11 @@ class ResultsPage:
             spread = found[:: max(1, len(found) // SAMPLES)][:SAMPLES]
             return [(_picture(path), caption) for path, caption in spread]
 
+        classes, counts = confusion_matrix(data.test_labels, predicted)
+        confusion = {
+            name: dict(zip(classes, row / max(1, row.sum()), strict=True))
+            for name, row in zip(classes, counts, strict=True)
+        }
         templates = Environment(loader=PackageLoader("scenelab"), autoescape=True)
         self._title = title
         self._page = templates.get_template("page.html")
@@ -48,8 +54,13 @@ class ResultsPage:
             title=title,
             dataset=describe_name(data.name),
             accuracy=mean_accuracy(data.test_labels, predicted),
+            confusion=confusion,
             rows=[
-                (name, accuracies.get(name), [pictures(name, kind) for kind in range(4)])
+                (
+                    name,
+                    accuracies.get(name),
+                    {kind: pictures(name, i) for i, kind in enumerate(_KINDS)},
+                )
                 for name in data.classes
             ],
         )

@@ -3,16 +3,28 @@
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date, datetime, tzinfo
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
+from autograder.times import typed_times, zone_named
 from scenelab.assignment import CHECK_SECONDS, MEMORY_MB
 from scenelab.datasets import SCENE_SETS
 from scenelab.errors import ScenelabError, unknown_name
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Percent = Annotated[float, Field(ge=0, le=100)]
 Positive = Annotated[float, Field(gt=0, le=1e7)]
 
 
@@ -28,7 +40,7 @@ class Table(BaseModel):
     def _keys_are_known(cls, values: Any) -> Any:
         for key in values if isinstance(values, dict) else ():
             if key not in cls.model_fields:
-                is_misplaced = cls is Limits and key in Settings.model_fields
+                is_misplaced = cls in (Limits, Late) and key in Settings.model_fields
                 raise ValueError(
                     f"Move {key!r} to the top of the file, above the first [table]."
                     if is_misplaced
@@ -65,6 +77,37 @@ class Limits(Table):
     accuracy_seconds: dict[str, Positive] = {}  # by task, in place of what it declares
 
 
+def _as_text(value: Any) -> Any:
+    """TOML has dates of its own, which need no quotes."""
+    return value.isoformat() if isinstance(value, date) else value
+
+
+class Late(Table):
+    """When the work is due, and what lateness costs."""
+
+    due: Annotated[str, BeforeValidator(_as_text)]
+    zone: str  # of `due`, of the days that are counted, and of the roster's times
+    grace_minutes: Annotated[float, Field(ge=0, le=1e6)] = 0
+    percent: Percent | None = None  # for each day or hour; without it, nbgrader's plugin decides
+    per: Literal["day", "hour"] = "day"
+    cap_percent: Percent = 100
+    percent_of: Literal["maximum", "earned"] = "maximum"
+
+    @model_validator(mode="after")
+    def _is_one_moment(self) -> Self:
+        if len(set(typed_times(self.due, self.time_zone))) > 1:
+            raise ValueError(f"The clocks show {self.due} twice. Add its offset, such as +01:00.")
+        return self
+
+    @cached_property
+    def time_zone(self) -> tzinfo:
+        return zone_named(self.zone)
+
+    @cached_property
+    def due_time(self) -> datetime:
+        return typed_times(self.due, self.time_zone)[0]
+
+
 class Settings(Table):
     format: Literal[1, 2] = 2  # at 1, the course has no copy of the assignment's content yet
     data: Annotated[str, Field(min_length=1), AfterValidator(_spelled_as_known)] = "scenes"
@@ -74,6 +117,7 @@ class Settings(Table):
     require_sandbox: bool = True
     points: dict[str, Annotated[float, Field(ge=0, le=1e4)]] = {}
     limits: Limits = Limits()
+    late: Late | None = None
     pass_marks: dict[str, dict[str, PassMark]] = {}  # by data set, then by task
 
 

@@ -54,18 +54,25 @@ class SolutionModule:
         return [block for block in self.solutions if block.start in lines_of(node)]
 
     def used_by(self, names: Iterable[str], *, stop_at: Iterable[str] = ()) -> list[ast.stmt]:
-        """The module's statements that define these names, and all that those use in turn."""
-        wanted, stop_at = set(names), set(stop_at) - set(names)
-        while True:
-            found = [node for node in self.tree.body if names_bound(node) & wanted]
-            used = {name for node in found for name in names_used(node)} - stop_at
-            if used <= wanted:
-                return found
-            wanted |= used
+        return statements_used_by(self.tree, names, stop_at)
 
     def without_markers(self, node: ast.stmt) -> str:
         lines = (self.lines[number] for number in lines_of(node))
         return "\n".join(line for line in lines if not _MARKER.match(line))
+
+
+def statements_used_by(
+    module: ast.Module, names: Iterable[str], stop_at: Iterable[str]
+) -> list[ast.stmt]:
+    """The module's statements that define these names, and all that those use in turn."""
+    wanted, stop_at = set(names), set(stop_at) - set(names)
+    bound = [(node, names_bound(node)) for node in module.body]
+    while True:
+        found = [node for node, own in bound if own & wanted]
+        used = {name for node in found for name in names_used(node)} - stop_at
+        if used <= wanted:
+            return found
+        wanted |= used
 
 
 def parse_python(file: Path, source: bytes) -> ast.Module:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from autograder.cli.course import assignment_option, course
+from autograder.cli.course import course
+from autograder.cli.shared import assignment_option
 from autograder.files import AUTOGRADER, STUDENT_SIDE
 from scenelab.cli import Commands
 from scenelab.cli.doctor import Finding

@@ -1,43 +1,22 @@
 """`scenelab course ...`. Each command imports what it needs, so that starting is quick."""
 
-import functools
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
+from autograder.cli import staff
+from autograder.cli.shared import in_course, say
 from scenelab.assignment import DEFAULT_NAME
 from scenelab.errors import ScenelabError, unknown_name
 
 if TYPE_CHECKING:
     from autograder.course.layout import Course
 
-assignment_option = click.option(
-    "--assignment", "name", metavar="NAME", help="Needed where the course has several."
-)
 
-
-def _in_course(command: Callable[..., None]) -> Callable[..., None]:
-    """Give the command the course around the current folder, as its first argument."""
-
-    @functools.wraps(command)
-    def with_course(name: str | None, **options: Any) -> None:
-        from autograder.course.opening import find_course
-
-        command(find_course(name), **options)
-
-    return assignment_option(with_course)
-
-
-def _say(lines: Iterable[str]) -> None:
-    """Lines that hold students' names and files, which must not steer the terminal."""
-    for line in lines:
-        click.echo("".join(c if c.isprintable() else "?" for c in line))
-
-
-@click.group()
+@click.group(commands=staff.COMMANDS)
 def course() -> None:
     """Run a class. All but `init` are run inside the course's folder."""
 
@@ -66,7 +45,7 @@ def init(folder: Path, name: str, data: str, notebooks: str | None, model: Path 
         chosen = [_notebook_called(word, assignment.notebooks) for word in words]
         assignment = assignment.with_settings(notebooks=chosen)
     own = create_course(folder, assignment)
-    _say(supply_notices(own))
+    say(supply_notices(own))
     click.echo(f"Made the assignment {name} in {own.root}.")
     click.echo(f"Its settings are in {name}.toml, and its content in assignments/{name}/.")
     click.echo(f"Next, in that folder: nbgrader generate_assignment {name}")
@@ -87,7 +66,7 @@ def _notebook_called(word: str, notebooks: Iterable[str]) -> str:
 @course.command("add-task")
 @click.argument("task_id", metavar="ID")
 @click.option("--notebook", help="Its number or name. Default: the last one that is assigned.")
-@_in_course
+@in_course
 def add_task(own: Course, task_id: str, notebook: str | None) -> None:
     """Write a small working task, with all its parts, for you to edit."""
     from autograder.authoring import add_task as authoring
@@ -106,35 +85,35 @@ def add_task(own: Course, task_id: str, notebook: str | None) -> None:
     del own.assignment
     copy_to_source(own)
     click.echo(f"Added the task {task_id} to {chosen}. Edit its parts in these files:")
-    _say(f"  {file.relative_to(own.root)}" for file in sorted(files))
+    say(f"  {file.relative_to(own.root)}" for file in sorted(files))
     click.echo(f"Then run {own.command('verify')}.")
 
 
 @course.command()
 @click.option("--all", "again", is_flag=True, help="Grade the catalogues of unchanged tasks too.")
-@_in_course
+@in_course
 def verify(own: Course, again: bool) -> None:
     """Prove that the assignment, as you have edited it, is fit to release."""
     from autograder.course import releasing
 
-    _say(releasing.verify(own, again=again))
+    say(releasing.verify(own, again=again))
 
 
 @course.command()
 @click.argument("source", metavar="ZIP", type=Path)
-@_in_course
+@in_course
 def collect(own: Course, source: Path) -> None:
     """Bring in a Canvas or Moodle download, or a folder of students' zips or tars."""
     from autograder.course import collect as collecting
 
-    _say(collecting.collect(own, source))
+    say(collecting.collect(own, source))
 
 
 @course.command()
 @click.argument("students", nargs=-1)
 @click.option("--force", is_flag=True, help="Grade again even what has not changed.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
-@_in_course
+@in_course
 def grade(own: Course, students: tuple[str, ...], force: bool, scheduler: str | None) -> None:
     """Grade these STUDENTS, or everyone, on every core."""
     from autograder.course.batch import grade_class
@@ -150,14 +129,15 @@ def grade(own: Course, students: tuple[str, ...], force: bool, scheduler: str | 
 @click.option("--out", type=Path, help="Default: grades.csv, or SHEET's name with -filled.")
 @click.option("--column", help="The title of SHEET's column for the grades.")
 @click.option("--code-only", is_flag=True, help="Leave the written answers out of the totals.")
-@_in_course
+@in_course
 def export(
     own: Course, sheet: Path | None, out: Path | None, column: str | None, code_only: bool
 ) -> None:
     """Fill in a Canvas gradebook or Moodle worksheet, or write a plain CSV."""
     from autograder.course.export import plain_rows
     from autograder.course.scheme import current_scheme
-    from autograder.course.scorecards import NOT_SUBMITTED, read_scorecards
+    from autograder.course.scorecard import NOT_SUBMITTED, by_person, held_back
+    from autograder.course.scorecards import read_scorecards
     from autograder.lms.filling import fill_sheet
     from autograder.spreadsheets import read_rows, write_as_is, write_rows
 
@@ -168,16 +148,16 @@ def export(
         if target.resolve() == sheet.resolve():
             raise ScenelabError(f"That would overwrite {sheet}. Give --out another name.")
         scales = out_of, scheme.required_points()
-        handed_in = [card for card in scorecards if card.status != NOT_SUBMITTED]
+        handed_in = [card for card in by_person(scorecards) if card.status != NOT_SUBMITTED]
         rows, remarks = fill_sheet(read_rows(sheet), handed_in, own.name, scales, column)
         write_as_is(target, rows)
     else:
         target = out or own.own_path("grades.csv")
         write_rows(target, plain_rows(scheme, scorecards, code_only))
         remarks = [f"Totals are out of {out_of:g}, plus any bonus."]
-    held = [s for s in scorecards if s.reasons and s.total is None and s.status != NOT_SUBMITTED]
-    _say([*remarks, *(f"{s.id} waits: {s.why_held}" for s in held)])
-    counts = Counter(scorecard.status for scorecard in scorecards)
+    held = held_back(card for card in scorecards if card.reasons)
+    say([*remarks, *(f"Waiting: {line}" for line in held)])
+    counts = Counter(scorecard.status for scorecard in by_person(scorecards))
     tally = ", ".join(f"{count} {status}" for status, count in counts.items())
     click.echo(f"Wrote {target}. In the course: {tally or 'nobody'}.")
     if flagged := sum(bool(scorecard.attention) for scorecard in scorecards):
@@ -185,41 +165,40 @@ def export(
 
 
 @course.command()
-@_in_course
+@in_course
 def rescale(own: Course) -> None:
     """After a change of [points], scale the marks that people gave on the old ones."""
-    from autograder.course import holds
+    from autograder.course import rescaling
 
-    click.echo(holds.rescale(own))
+    click.echo(rescaling.rescale(own))
 
 
 @course.command()
-@_in_course
+@in_course
 def report(own: Course) -> None:
     """Write the class report, report.html."""
     from autograder.course.scorecards import read_scorecards
     from autograder.pages.report import write_report
 
-    write_report(own, read_scorecards(own), target := own.own_path("report.html"))
-    click.echo(f"Wrote {target}")
+    click.echo(f"Wrote {write_report(own, read_scorecards(own))}")
 
 
 @course.command()
 @click.option("--code-only", is_flag=True, help="Leave the written answers out of the pages.")
-@_in_course
+@in_course
 def feedback(own: Course, code_only: bool) -> None:
-    """Write a page for each student whose marking is finished, to send as it is."""
+    """Write a page for each student whose marking is finished, and zips of them for an LMS."""
     from autograder.course.scorecards import read_scorecards
     from autograder.pages.feedback import write_feedback
 
     scorecards = read_scorecards(own, code_only=code_only)
-    _say(write_feedback(own, scorecards, own.own_path("feedback_pages")))
+    say(write_feedback(own, scorecards))
 
 
 @course.command()
 @click.option("--seeds", type=click.IntRange(3), default=10, show_default=True)
 @click.option("--task", "tasks", multiple=True, help="Calibrate only this task.")
-@_in_course
+@in_course
 def calibrate(own: Course, seeds: int, tasks: tuple[str, ...]) -> None:
     """Measure pass marks on the course's data, and write them into its settings file."""
     from autograder.authoring import calibrate as calibration
@@ -238,7 +217,7 @@ def calibrate(own: Course, seeds: int, tasks: tuple[str, ...]) -> None:
 
 @course.command()
 @click.option("--out", type=Path, help="Default: gradescope.zip in the course's folder.")
-@_in_course
+@in_course
 def gradescope(own: Course, out: Path | None) -> None:
     """Build the autograder zip for Gradescope, with the data inside."""
     from autograder.authoring.verify import Verifier

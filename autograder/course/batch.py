@@ -10,11 +10,12 @@ from typing import Any
 
 from autograder.authoring.verify import Verifier
 from autograder.course import holds
+from autograder.course.enrolment import removal_notice, removed_among
 from autograder.course.layout import Course
 from autograder.course.recorder import Recorder
 from autograder.course.records import DamagedRecord, Result
-from autograder.course.roster import removal_notice, removed_among
-from autograder.course.scorecards import Scorecard, read_scorecards
+from autograder.course.scorecard import Scorecard
+from autograder.course.scorecards import read_scorecards
 from autograder.grading.hidden_images import data_version
 from autograder.grading.jobs import Job, run_jobs
 from autograder.grading.report import NOT_GRADED, Report, TaskResult, points_text

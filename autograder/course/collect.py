@@ -8,15 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from autograder.assignment.full import FullAssignment
+from autograder.course.enrolment import removal_notice, removed_among
 from autograder.course.lateness import stated_time
 from autograder.course.layout import Course
 from autograder.course.records import DamagedRecord, Origin
-from autograder.course.roster import removal_notice, removed_among
+from autograder.course.roster import Person, Roster
+from autograder.course.teams import find_owners
 from autograder.files import digest
 from autograder.lms.uploads import ANONYMOUS, Upload, by_student
 from autograder.nbgrader.gradebook import assignment_id, enrol, enrolled
 from autograder.submissions.archives import MAX_MB, Refused, opened, refusing_damage
 from autograder.submissions.locating import locate_work
+from autograder.times import now
 from scenelab.errors import ScenelabError
 from scenelab.parallel import progress_bar
 from scenelab.workspace.files import contents, write_files
@@ -38,10 +41,14 @@ def collect(course: Course, source: Path) -> Iterator[str]:
             raise ScenelabError(f"{source} holds no Canvas or Moodle files, and no students' zips.")
         removed = removed_among(course, gradebook, uploads)
         wanted = {student: upload for student, upload in uploads.items() if student not in removed}
+        roster = Roster(course)
+        owners = find_owners(roster.people.values(), {i: u.name for i, u in wanted.items()})
         _enrol(gradebook, wanted)
         assignment, collected = assignment_id(gradebook, course.name), 0
         for student, upload in progress_bar(wanted.items(), unit="student"):
-            one = _OneUpload(course, student, upload, assignment)
+            one = _OneUpload(
+                course, student, upload, assignment, roster, owners.of_work.get(student, [])
+            )
             try:
                 one.collect()
             except OSError as error:
@@ -76,8 +83,17 @@ def _enrol(gradebook: Any, uploads: dict[str, Upload]) -> None:
 
 
 class _OneUpload:
-    def __init__(self, course: Course, student: str, upload: Upload, assignment: str) -> None:
+    def __init__(
+        self,
+        course: Course,
+        student: str,
+        upload: Upload,
+        assignment: str,
+        roster: Roster,
+        people: list[Person],
+    ) -> None:
         self._course, self._student, self._upload = course, student, upload
+        self._roster, self._people = roster, people
         self._file, self._target = course.origin_file(student), course.folder("submitted", student)
         self._old = Origin.read_if_whole(self._file)
         self._origin = Origin(
@@ -86,6 +102,8 @@ class _OneUpload:
             # Identifies an upload that is too large or damaged to be kept.
             upload=digest([(file.path, file.size) for file in upload.files]),
             order=upload.order,
+            attachments={path: number for path, number in upload.lms_order.items() if number},
+            collected=now(),
             late=bool(upload.late),
         )
         self.news: list[str] = []  # what the instructor has not been told before
@@ -121,10 +139,10 @@ class _OneUpload:
 
     def _refuse(self, problem: str) -> None:
         """The problem stands until someone changes the submitted folder."""
-        old, origin, now = self._old, self._origin, self._course.submission(self._student).files_key
-        origin.problem, origin.submission = problem, now
-        self._carry_over_time()
-        if old and self._is_repeat and old.submission not in (None, now):
+        old, origin, key = self._old, self._origin, self._course.submission(self._student).files_key
+        origin.problem, origin.submission = problem, key
+        self.news += self._carry_over_time()
+        if old and self._is_repeat and old.submission not in (None, key):
             origin.submission = old.submission
             self.news.append("The same upload as before; your repair is kept.")
         else:
@@ -148,16 +166,25 @@ class _OneUpload:
 
     def _carry_over_time(self) -> list[str]:
         """A newer upload came no earlier than the last, unless the LMS says that it is on time."""
+        notes: list[str] = []
+        times = [self._old.not_before] if self._old else []
+        if self._old and not self._is_repeat and any(person.handed_in for person in self._people):
+            times += [time[0] for time in map(self._roster.handed_in, self._people) if time]
+            self._roster.forget_times(self._people)
+            notes.append(
+                f"Its time in {self._roster.file.name} may be the earlier upload's, and is cleared."
+            )
         if self._upload.late is False:
-            return []
+            return notes
         try:
-            time = stated_time(self._course, self._student)
+            if stated := stated_time(self._course, self._student):
+                times = [stated]
         except DamagedRecord as damage:
-            return [f"{damage} It is not carried over."]
-        if time is None and self._old:
-            time = self._old.not_before
-        self._origin.not_before = time
-        return [f"It counts as handed in no earlier than {time} UTC."] if time else []
+            return [*notes, f"{damage} It is not carried over."]
+        if time := max(filter(None, times), default=None):
+            self._origin.not_before = time
+            notes.append(f"It counts as handed in no earlier than {time} UTC.")
+        return notes
 
 
 def _parts(upload: Upload) -> dict[str, bytes]:

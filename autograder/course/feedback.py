@@ -2,14 +2,21 @@
 
 from typing import Any
 
+from nbformat import from_dict, v4
+
 from autograder.assignment.lessons import tags
 from autograder.course.layout import Course
 from autograder.course.records import Result
-from autograder.course.scorecards import GRADED, Scorecard, read_scorecards
+from autograder.course.scorecard import GRADED, Scorecard
+from autograder.course.scorecards import read_scorecards
+from autograder.course.verdicts import task_verdicts
 from autograder.files import digest
+from autograder.marking.display import note
 from autograder.marking.notebooks import FOR_MARKERS
 from autograder.nbgrader.commands import Command
+from autograder.submissions.writings import printed
 from scenelab.errors import ScenelabError
+from scenelab.workspace.answers import grade_id
 from scenelab.workspace.work import NBGRADER_FILES
 
 _MADE_FROM = ".made_from"  # beside a student's pages: a key of what they show
@@ -28,7 +35,8 @@ def generate_finished(course: Course, command: Command) -> None:
     _tell(command, held, bool(finished))
     if not stale:
         return
-    command.change_cells(first=lambda cells: [c for c in cells if FOR_MARKERS not in tags(c)])
+    cards = {scorecard.id: scorecard for scorecard in finished}
+    command.change_cells(first=lambda cells, student: _for_student(course, cards[student], cells))
     command.force()
     command.run(leaving_out=sorted(_everyone(course) - set(stale)))
     for student in stale if command.is_on_every_notebook else ():
@@ -48,6 +56,20 @@ def release_finished(course: Course, command: Command) -> Any:
     )
     _tell(command, {student: reason for student in paged if student not in ready}, bool(ready))
     return command.run(leaving_out=sorted(_everyone(course) - set(ready)))
+
+
+def _for_student(course: Course, scorecard: Scorecard, cells: list[Any]) -> list[Any]:
+    """Without the markers' cells, and with the reasons for the marks as they are now."""
+    verdicts = {v.task.id: v for v in task_verdicts(course.assignment, scorecard)}
+    shown = []
+    for cell in (cell for cell in cells if FOR_MARKERS not in tags(cell)):
+        shown.append(cell)
+        if (name := str(grade_id(cell))) in verdicts:
+            cell.outputs = [from_dict(printed(verdicts[name].as_text()))]
+        elif name in scorecard.judgements and (items := scorecard.judgements[name].items):
+            texts = (f"{text} (-{lost:g})" if lost else text for text, lost in items)
+            shown.append(v4.new_markdown_cell("".join(map(note, texts))))
+    return shown
 
 
 def _sort_out(course: Course, command: Command) -> tuple[list[Scorecard], dict[str, str]]:
@@ -81,9 +103,7 @@ def _key(course: Course, scorecard: Scorecard) -> str:
     stamps = (course.folder("autograded", scorecard.id) / name for name in NBGRADER_FILES)
     address = [file.read_bytes() for file in stamps if file.is_file()]
     result = Result.read(course.result_file(scorecard.id))
-    return digest(
-        result, address, scorecard.marks, sorted(scorecard.comments.items()), scorecard.penalty
-    )
+    return digest(result, address, scorecard.marks, scorecard.judgements, scorecard.penalty)
 
 
 def _is_made_from(course: Course, student: str, key: str) -> bool:

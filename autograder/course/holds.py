@@ -114,26 +114,3 @@ def hold_for_new_points(course: Course) -> int:
             old.model_copy(update={"items": items, "held": held}).write(file)
             count += len(held)
     return count
-
-
-def rescale(course: Course) -> str:
-    """Scale the marks that wait only because their points changed."""
-    count = 0
-    with course.lock(), course.gradebook() as gradebook:
-        for student, entry in read_entries(gradebook, read_scheme(course, gradebook).id).items():
-            if not (result := Result.read_if_whole(file := course.result_file(student))):
-                continue
-            result.held = waiting(result, entry.grades)
-            for name, hold in list(result.held.items()):
-                now, then, grade = result.items[name].basis, hold.given_for, entry.grades[name]
-                if now.work == then.work and then.points:
-                    if grade.manual_score is not None:
-                        grade.manual_score = round(grade.manual_score * now.points / then.points, 2)
-                    grade.needs_manual_grade = False
-                    del result.held[name]
-                    count += 1
-            gradebook.db.commit()
-            result.write(file)
-    return (
-        f"Scaled {count} marks of {course.name} to their new points. Extra credit stays as it is."
-    )

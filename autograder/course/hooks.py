@@ -13,7 +13,7 @@ from typing import Any
 
 from autograder.course.layout import Course, assignment_names
 from autograder.course.opening import up_to_date
-from autograder.nbgrader import commands, exporting, times
+from autograder.nbgrader import commands, exporting, history, times
 from autograder.nbgrader.commands import Command
 from autograder.nbgrader.configuration import step_folder
 from scenelab.errors import ScenelabError
@@ -28,6 +28,7 @@ def configure(c: Any) -> None:
     commands.hand_commands_to(_handle)
     exporting.export_scores_from(_scores)
     times.install()
+    history.install()
 
 
 def _course(coursedir: Any, config: Any, name: str) -> Course | None:
@@ -84,7 +85,8 @@ def _refuse_other_names(command: Command) -> None:
 
 
 def _scores(coursedir: Any, config: Any, name: str) -> list[exporting.Score] | None:
-    from autograder.course.scorecards import GRADED, NOT_SUBMITTED, read_scorecards
+    from autograder.course.scorecard import by_person
+    from autograder.course.scorecards import read_scorecards
 
     if not (course := _course(coursedir, config, name)):
         return None
@@ -92,7 +94,7 @@ def _scores(coursedir: Any, config: Any, name: str) -> list[exporting.Score] | N
         exporting.Score(
             *(card.timestamp, card.id, card.last_name, card.first_name, card.email),
             *(card.raw_total, card.penalty, card.total, card.status),
-            "" if card.status in (GRADED, NOT_SUBMITTED) else card.why_held,
+            card.why_held if card.is_waiting else "",
         )
-        for card in read_scorecards(course)
+        for card in by_person(read_scorecards(course))
     ]

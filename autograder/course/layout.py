@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from datetime import tzinfo
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,12 @@ class Course:
             name: digest(self.seed, grading_version(self.assignment, task))
             for name, task in self.assignment.tasks.items()
         }
+
+    @property
+    def zone(self) -> tzinfo | None:
+        """That times are shown in."""
+        late = self.assignment.settings.late
+        return late.time_zone if late else None
 
     @property
     def advice_to_generate(self) -> str:
@@ -126,3 +133,8 @@ class Course:
     def origin_file(self, student: str) -> Path:
         """What `course collect` knows of a student's upload, which is kept beside it."""
         return self.own_path("collected") / student / "origin.json"
+
+    def recorded_students(self) -> set[str]:
+        """Everyone with an upload or a result, even if their submitted folder is gone."""
+        collected = (file.parent.name for file in self.own_path("collected").glob("*/origin.json"))
+        return {*collected, *(file.stem for file in self.own_path("results").glob("*.json"))}

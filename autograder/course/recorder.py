@@ -7,14 +7,14 @@ from typing import Any
 from autograder.course import holds
 from autograder.course.layout import Course
 from autograder.course.records import Basis, Item, Result
-from autograder.course.scheme import read_scheme
+from autograder.course.scheme import read_given, read_scheme
 from autograder.grading.report import Report
-from autograder.marking.given import Given
-from autograder.marking.notebooks import Marking, prepare_marking
+from autograder.marking.code import StudentSources
+from autograder.marking.notebooks import Marking, Verdict, prepare_marking
 from autograder.nbgrader.gradebook import Entry, add_entry, read_entries
+from autograder.nbgrader.history import GRADER, attribute_changes
 from autograder.submissions.submission import Submission, plain_file
 from data_scripts.store import installing
-from scenelab.errors import ScenelabError
 from scenelab.workspace.files import write_files
 from scenelab.workspace.work import NBGRADER_FILES
 
@@ -25,18 +25,15 @@ class Recorder:
     def __init__(self, course: Course, gradebook: Any) -> None:
         self._course, self._book = course, gradebook
         self.scheme = read_scheme(course, gradebook)
-        try:
-            self.given = Given(course.assignment, course.folder("release"), self.scheme.notebooks)
-        except (OSError, ValueError) as error:
-            advice = course.advice_to_generate
-            raise ScenelabError(f"Cannot read the release: {error}. {advice}") from error
+        self.given = read_given(course, self.scheme)
 
     def record(
         self, student: str, submission: Submission, report: Report, *, images: str, engine: str
     ) -> None:
         """In such an order that, wherever it is cut short, nobody marks or exports a mixture."""
         course, scheme = self._course, self.scheme
-        marking = prepare_marking(self.given, submission.writings, scheme.questions, report.tasks)
+        verdicts = self._verdicts(submission, report)
+        marking = prepare_marking(self.given, submission.writings, scheme.questions, verdicts)
         items = self._items(submission, report, marking)
         entry = self._entry(student)
         file, target = course.result_file(student), course.folder("autograded", student)
@@ -48,6 +45,7 @@ class Recorder:
         if old:
             (old := holds.reopened(old, entry.grades)).write(file)
         shutil.rmtree(target, ignore_errors=True)
+        attribute_changes(self._book, GRADER, _why_graded(old, submission))
 
         for name in items.keys() - unchanged:  # on the others, a person's Resolve stands
             entry.grades[name].auto_score = items[name].auto_score
@@ -76,6 +74,14 @@ class Recorder:
         with installing(target) as new:
             write_files(new, _files_to_show(marking, submission))
 
+    def _verdicts(self, submission: Submission, report: Report) -> dict[str, Verdict]:
+        assignment, verdicts = self._course.assignment, {}
+        sources = StudentSources(submission.code, assignment)
+        for name, result in report.tasks.items():
+            code = sources.of_task(assignment.tasks[name], result.messages)
+            verdicts[name] = Verdict(result.as_text(name), "\n\n".join(e.as_text() for e in code))
+        return verdicts
+
     def _entry(self, student: str) -> Entry:
         entries = read_entries(self._book, self.scheme.id, [student])
         if not entries:
@@ -96,6 +102,14 @@ class Recorder:
                 basis=basis, auto_score=score, needs_a_look=in_doubt or score is None
             )
         return items
+
+
+def _why_graded(old: Result | None, submission: Submission) -> str:
+    if old is None:
+        return "graded"
+    if old.is_of(submission):
+        return "graded again, with the checks and settings as they are now"
+    return "graded again, since the work changed"
 
 
 def _skipped(old: Result, items: dict[str, Item]) -> dict[str, Basis]:

@@ -47,11 +47,18 @@ class Origin(Record):
     name: str  # that it came under
     upload: str  # the folder beside this file in which it is kept
     order: int = 0  # the LMS's number for it
+    attachments: dict[str, int] = {}  # Canvas's number for each of its files
+    collected: datetime | None = None
     late: bool = False
     not_before: datetime | None = None  # the time of the upload that it replaced
     notes: list[str] = []
     problem: str = ""  # why it was not unpacked
     submission: str | None = None  # the problem stands while this is the submitted folder's key
+
+    @property
+    def on_time(self) -> bool:
+        """Canvas alone says so, and it alone numbers its uploads."""
+        return self.order > 0 and not self.late
 
 
 class Basis(BaseModel, frozen=True):

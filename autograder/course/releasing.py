@@ -50,10 +50,10 @@ def generate(course: Course, command: Command) -> None:
             return command.run()  # which says that it does nothing
         fixed = _cells_to_keep(course)
 
-        def for_the_gradebook(cells: list[Any]) -> list[Any]:
+        def for_the_gradebook(cells: list[Any], _: str) -> list[Any]:
             return released_cells(assignment, [c for c in cells if GUARD_TAG not in tags(c)], fixed)
 
-        def for_students(cells: list[Any]) -> list[Any]:
+        def for_students(cells: list[Any], _: str) -> list[Any]:
             return [cell for cell in cells if grade_id(cell) not in assignment.skip]
 
         command.change_cells(first=for_the_gradebook, last=for_students)

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from autograder.course.layout import Course
 from autograder.nbgrader.gradebook import assignment_id, forbid_execution, graded_cells
 from scenelab.errors import ScenelabError
+
+if TYPE_CHECKING:
+    from autograder.marking.given import Given
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,9 @@ def read_scheme(course: Course, gradebook: Any) -> Scheme:
                 f"{course.name} was generated. {advice}"
             )
     record = gradebook.find_assignment(course.name)
+    if late := assignment.settings.late:
+        record.duedate = late.due_time
+        gradebook.db.commit()
     return Scheme(
         id=id_,
         due=record.duedate,
@@ -73,6 +79,16 @@ def read_scheme(course: Course, gradebook: Any) -> Scheme:
         tasks=list(assignment.tasks),
         bonus={name for name, item in assignment.items.items() if item.bonus},
     )
+
+
+def read_given(course: Course, scheme: Scheme) -> Given:
+    from autograder.marking.given import Given  # which is slow to import
+
+    try:
+        return Given(course.assignment, course.folder("release"), scheme.notebooks)
+    except (OSError, ValueError) as error:
+        advice = course.advice_to_generate
+        raise ScenelabError(f"Cannot read the release: {error}. {advice}") from error
 
 
 def _state(points: float | None) -> str:

@@ -1,93 +1,91 @@
-"""Each student's scorecard: a total for their latest work, or the reason why there is none."""
+"""Fill in the class's scorecards, from the gradebook, the records and the roster."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass, field
-from datetime import datetime
+from collections.abc import Collection, Iterator
+from typing import Any
 
 from autograder.course import holds
-from autograder.course.lateness import Penalties, seconds_late, stated_time
+from autograder.course.enrolment import removed_among
+from autograder.course.lateness import Arrival, LatePolicy, stated_time
 from autograder.course.layout import Course
+from autograder.course.marks import Mark
 from autograder.course.records import DamagedRecord, Origin, Result
-from autograder.course.roster import removed_among
-from autograder.course.scheme import Scheme, read_scheme
+from autograder.course.roster import Roster
+from autograder.course.rubrics import Rubrics
+from autograder.course.scheme import read_scheme
+from autograder.course.scorecard import GRADED, NEEDS_MARKING, Judgement, Scorecard
+from autograder.course.teams import Owners, find_owners, upload_names
 from autograder.grading.report import NOT_GRADED, Report
 from autograder.nbgrader.gradebook import Entry, enrolled, read_entries
+from autograder.nbgrader.history import GRADER, Change, add_changes
 from autograder.submissions.submission import Submission
+from autograder.times import now
 from scenelab.assignment import Assignment
 
-GRADED, NEEDS_MARKING, NOT_SUBMITTED = "graded", "needs_marking", "not_submitted"
-
-
-@dataclass
-class Scorecard:
-    id: str
-    first_name: str = ""
-    last_name: str = ""
-    email: str = ""
-    status: str = NOT_SUBMITTED
-    marks: dict[str, float | None] = field(default_factory=dict)  # None: not marked yet
-    comments: dict[str, str] = field(default_factory=dict)
-    penalty: float = 0.0
-    timestamp: datetime | None = None
-    late: bool = False
-    upload_name: str = ""
-    # What the marks that are there add up to, even while they are out of date or incomplete.
-    running_total: float | None = None
-    report: Report | None = None
-    reasons: list[str] = field(default_factory=list)  # why there is no total, unmarked work aside
-    remarks: list[str] = field(default_factory=list)
-
-    @property
-    def name(self) -> str:
-        return f"{self.first_name} {self.last_name}".strip() or self.id
-
-    @property
-    def attention(self) -> list[str]:
-        return self.reasons + self.remarks
-
-    @property
-    def why_held(self) -> str:
-        unmarked = ", ".join(name for name, mark in self.marks.items() if mark is None)
-        return " ".join(self.reasons) or f"Not marked yet: {unmarked}."
-
-    @property
-    def raw_total(self) -> float | None:
-        return round(sum(m or 0 for m in self.marks.values()), 2) if self.status == GRADED else None
-
-    @property
-    def total(self) -> float | None:
-        return None if self.raw_total is None else round(max(0, self.raw_total - self.penalty), 2)
+LATE_PENALTY = "late penalty"  # in the history, in place of a task's or question's id
+NO_SUBMISSION = "No submission."
+NO_TIME = "The late penalty depends on when this came in, which is not known."
 
 
 def read_scorecards(
     course: Course, *, code_only: bool = False, only: Collection[str] | None = None
 ) -> list[Scorecard]:
-    """Everyone in the gradebook or with a submission. `code_only` leaves written answers out.
+    """Everyone in the gradebook, on the roster or with a submission.
 
-    The gradebook's times and late penalties are brought up to date on the way.
+    `code_only` leaves written answers out. The gradebook's times and late penalties are brought
+    up to date on the way.
     """
+    roster = Roster(course)
+    listed = {
+        id_.casefold() for person in roster.people.values() for id_ in (person.id, person.login)
+    }
     with course.gradebook() as gradebook:
-        filler = _Filler(course, read_scheme(course, gradebook), code_only)
+        uploads = upload_names(course, gradebook) if roster.people else {}
+        owners = find_owners(roster.people.values(), uploads)
+        filler = _Filler(course, gradebook, roster, code_only)
         people, entries = enrolled(gradebook), read_entries(gradebook, filler.scheme.id, only)
-        students = {*people, *course.students()}
+        students = {
+            *course.students(),
+            *(i for i in people if i in uploads or i.casefold() not in listed),
+        }
         students -= {*removed_among(course, gradebook, students)}
         chosen = sorted(students if only is None else students.intersection(only))
         scorecards = [Scorecard(id_, *people.get(id_, ("", "", ""))) for id_ in chosen]
         for scorecard in scorecards:
+            scorecard.members = owners.of_work.get(scorecard.id, [])
             try:
                 filler.complete(scorecard, entries.get(scorecard.id))
             except DamagedRecord as damage:
                 scorecard.status, scorecard.reasons = NOT_GRADED, [str(damage)]
+            if scorecard.id in uploads and not scorecard.members:
+                scorecard.remarks.append(f"Nobody in {roster.file.name} has this work.")
+            scorecard.assign_to(scorecard.members)
+        add_changes(gradebook.db, filler.changes)
         gradebook.db.commit()
-    return scorecards
+    return scorecards + (list(_without_work(owners)) if only is None else [])
+
+
+def _without_work(owners: Owners) -> Iterator[Scorecard]:
+    for person in owners.without_work:
+        scorecard = Scorecard(person.id, is_from_roster=True, reasons=[NO_SUBMISSION])
+        if several := owners.in_doubt.get(person.id):
+            scorecard.status = NOT_GRADED
+            scorecard.reasons = [
+                f"Their work could be {' or '.join(several)}. "
+                "Take out the others with `nbgrader db student remove ID --force`."
+            ]
+        scorecard.assign_to([person])
+        yield scorecard
 
 
 class _Filler:
-    def __init__(self, course: Course, scheme: Scheme, code_only: bool) -> None:
-        self._course, self.scheme, self._penalties = course, scheme, Penalties(course, scheme)
-        self._counted = scheme.counted(code_only=code_only)
+    def __init__(self, course: Course, gradebook: Any, roster: Roster, code_only: bool) -> None:
+        self._course, self.scheme = course, read_scheme(course, gradebook)
+        self._roster, self._policy = roster, LatePolicy(course, self.scheme, roster)
+        self._rubrics = Rubrics(course.assignment, gradebook, self.scheme.id)
+        self._counted = self.scheme.counted(code_only=code_only)
         self._advice = f"run {course.command('grade')}."
+        self.changes: list[Change] = []
 
     def complete(self, scorecard: Scorecard, entry: Entry | None) -> None:
         course, student = self._course, scorecard.id
@@ -95,49 +93,77 @@ class _Filler:
         origin = Origin.read(course.origin_file(student))
         if origin:
             scorecard.upload_name, scorecard.remarks = origin.name, list(origin.notes)
-        seconds = self._add_lateness(scorecard, origin, entry)
+        arrival = self._add_lateness(scorecard, origin, entry)
         result = Result.read(course.result_file(student))
         if result and entry:
-            scorecard.running_total = self._running_total(student, result, entry, seconds)
+            scorecard.running_total = self._running_total(student, result, entry, arrival)
         if reason := self._why_not_graded(submission, origin, result, entry):
             scorecard.status, scorecard.reasons = NOT_GRADED, [reason]
         elif result and entry:
             marks = self._add_marks(scorecard, result, entry)
             _add_status(scorecard, result.report, submission, course.assignment)
-            stored = self._penalties.by_notebook(student, marks, seconds)
-            for name, notebook in entry.notebooks.items():
-                notebook.late_submission_penalty = stored.get(name) or None
-            counted = self._penalties.by_notebook(student, scorecard.marks, seconds)
-            scorecard.penalty = round(sum(counted.values()), 2)
+            self._store_penalties(scorecard, entry, self._policy.penalties(student, arrival, marks))
+            self._add_penalty(scorecard, arrival)
         else:
-            scorecard.reasons.append("No submission.")
+            scorecard.reasons.append(NO_SUBMISSION)
 
-    def _running_total(self, student: str, result: Result, entry: Entry, seconds: float) -> float:
+    def _running_total(
+        self, student: str, result: Result, entry: Entry, arrival: Arrival | None
+    ) -> float:
         marks: dict[str, float] = {}
         for name, grade in entry.grades.items():
             if name in result.items:
                 mark = grade.auto_score if grade.manual_score is None else grade.manual_score
                 marks[name] = (mark or 0) + (grade.extra_credit or 0)
-        penalties = self._penalties.by_notebook(student, marks, seconds)
+        assigned = {name: mark for name, mark in marks.items() if name in self.scheme.points}
+        penalties = self._policy.penalties(student, arrival, assigned)
         return round(sum(marks.values()) - sum(penalties.values()), 2)
 
     def _add_lateness(
         self, scorecard: Scorecard, origin: Origin | None, entry: Entry | None
-    ) -> float:
-        scorecard.timestamp = stated_time(self._course, scorecard.id)
+    ) -> Arrival | None:
+        stated = stated_time(self._course, scorecard.id)
         if entry and not self._course.folder("submitted", scorecard.id).is_dir():
-            scorecard.timestamp = entry.submission.timestamp
+            stated = entry.submission.timestamp
         elif entry:  # Formgrader calls work autograded only while this equals timestamp.txt
-            entry.submission.timestamp = scorecard.timestamp
+            entry.submission.timestamp = stated
+        listed = [time[0] for time in map(self._roster.handed_in, scorecard.members) if time]
+        scorecard.timestamp = max(listed, default=stated)
+        if listed and origin and origin.collected and origin.collected < max(listed) < now():
+            scorecard.remarks.append("The LMS may have newer work. Download and collect again.")
         extension = entry.submission.extension if entry else None
-        seconds = seconds_late(scorecard.timestamp, origin, self.scheme.due, extension)
-        scorecard.late = seconds > 0
-        if origin and origin.late and extension and not scorecard.timestamp:
-            scorecard.remarks.append("Late by an unknown time, and taken as within the extension.")
+        arrival = self._policy.arrival(stated, origin, scorecard.members, extension)
+        scorecard.late, scorecard.lateness = (
+            self._policy.is_late(arrival),
+            self._policy.account(arrival),
+        )
         if origin and origin.late and not self.scheme.due:
             scorecard.late = True
             scorecard.remarks.append("Late, with no penalty: the assignment has no due date.")
-        return seconds
+        return arrival
+
+    def _add_penalty(self, scorecard: Scorecard, arrival: Arrival | None) -> None:
+        if self._policy.is_in_doubt(scorecard.id, arrival, scorecard.marks):
+            scorecard.reasons.append(
+                f"{NO_TIME} {self._course.command('roster')} says how to give it."
+            )
+            scorecard.status = NEEDS_MARKING if scorecard.status == GRADED else scorecard.status
+        else:
+            penalties = self._policy.penalties(scorecard.id, arrival, scorecard.marks)
+            scorecard.penalty = round(sum(penalties.values()), 2)
+
+    def _store_penalties(self, scorecard: Scorecard, entry: Entry, new: dict[str, float]) -> None:
+        notebooks = entry.notebooks
+        before = round(sum(row.late_submission_penalty or 0 for row in notebooks.values()), 2)
+        for name, row in notebooks.items():
+            row.late_submission_penalty = new.get(name) or None
+        if before != (after := round(sum(new.values()), 2)):
+            place = self.scheme.id, scorecard.id, LATE_PENALTY, now(), GRADER
+            self.changes.append(
+                Change(
+                    *place, before or None, after or None, scorecard.lateness or "It is on time."
+                )
+            )
 
     def _why_not_graded(
         self,
@@ -178,7 +204,7 @@ class _Filler:
                 reason = (
                     f"your {manual:g} is above its {most:g} points. More goes in as extra credit."
                 )
-            elif None not in (auto, manual) and manual < auto:
+            elif None not in (auto, manual) and manual < auto and name not in entry.details:
                 scorecard.remarks.append(
                     f"{name}: your {manual:g} overrides the grader's {auto:g}."
                 )
@@ -187,11 +213,22 @@ class _Filler:
             if reason and name in self._counted:
                 scorecard.reasons.append(f"{name}: {reason}")
         scorecard.marks = {name: marks[name] for name in self._counted}
-        scorecard.comments = {
-            name: row.manual_comment or "" for name, row in entry.comments.items()
-        }
+        scorecard.judgements = {name: self._judgement(entry, name) for name in self._counted}
         scorecard.report = result.report
         return marks
+
+    def _judgement(self, entry: Entry, name: str) -> Judgement:
+        score, points = entry.grades[name].manual_score, self.scheme.points[name]
+        comment = (entry.comments[name].manual_comment or "") if name in entry.comments else None
+        if score is None and not comment:
+            return Judgement([], "", has_points=False)
+        mark, rubric = Mark.of(score, entry.details.get(name), comment), self._rubrics[name]
+        adds_up = rubric.score(mark.items, points) == score
+        items = [
+            (item.text, round(item.share * points, 2) if adds_up else None)
+            for item in rubric.among(mark.items)
+        ]
+        return Judgement(items, mark.comment, has_points=score is not None)
 
 
 def _add_status(
@@ -211,5 +248,3 @@ def _add_status(
         ):
             troubles[f"{doubt} Look, and give it points."].append(name)
     scorecard.reasons += [f"{', '.join(names)}: {text}" for text, names in troubles.items()]
-    if slow := [name for name, task in report.tasks.items() if task.status == "timed_out"]:
-        scorecard.remarks.append(f"{', '.join(slow)}: Timed out.")

@@ -2,7 +2,7 @@
 
 import math
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +25,7 @@ from autograder.sandbox.process import Confinement, Isolation
 from autograder.sandbox.remote import RemoteStudent
 from scenelab.assignment import Task
 from scenelab.checking.importing import PUBLIC_PACKAGE, importing_from
-from scenelab.checking.runner import ACCURACY_FIXTURE, Suite, run_checks
+from scenelab.checking.runner import ACCURACY_FIXTURE, Outcome, Suite, run_checks
 from scenelab.datasets import SCENE_SETS
 from scenelab.errors import DataError, ScenelabError
 from scenelab.workspace.files import write_files
@@ -58,7 +58,7 @@ class Grader:
             self.require_data_and_marks(tasks)
             isolation = self.isolation or self._best_isolation()
             if started := [task for task in tasks if not self._is_untouched(folder, task)]:
-                report.tasks |= self._run_checks(folder, started, isolation)
+                report.tasks |= self.run_checks(folder, started, isolation)[0]
         except (ScenelabError, DataError, OSError) as error:
             return uniform_report(self.assignment, tasks, NOT_GRADED, str(error))
         return report
@@ -93,9 +93,15 @@ class Grader:
                 return False
         return True
 
-    def _run_checks(
-        self, folder: Path, tasks: Sequence[Task], isolation: Isolation
-    ) -> dict[str, TaskResult]:
+    def run_checks(
+        self,
+        folder: Path,
+        tasks: Sequence[Task],
+        isolation: Isolation | None = None,
+        proxy: Callable[..., RemoteStudent] = RemoteStudent,
+    ) -> tuple[dict[str, TaskResult], list[Outcome]]:
+        """Each task's result, and the outcome of each check in the order in which they ran."""
+        isolation = isolation or self._best_isolation()
         settings = self.assignment.settings
         private = [path for path in (self.root, self.assignment.folder, folder) if path]
         if settings.data not in SCENE_SETS:
@@ -105,7 +111,7 @@ class Grader:
         with tempfile.TemporaryDirectory(dir=private_cache(), ignore_cleanup_errors=True) as name:
             scratch = Path(name)
             scratch.chmod(0o711 if isolation == "user" else 0o700)
-            student = RemoteStudent(folder, self.assignment, scratch / "stage", confinement)
+            student = proxy(folder, self.assignment, scratch / "stage", confinement)
             with closing(student), self._unpacked_checks(scratch / "content") as suites:
                 plugins = [self.exam.plugin(), _Selection(self.checks)]
                 outcomes = run_checks(
@@ -116,7 +122,7 @@ class Grader:
             own = [outcome for outcome in outcomes if outcome.task == task.id]
             results[task.id] = score_task(self.assignment, task, own)
             results[task.id].messages += student.notes[task.id]
-        return results
+        return results, outcomes
 
     @contextmanager
     def _unpacked_checks(self, folder: Path) -> Iterator[list[Suite]]:

@@ -32,11 +32,8 @@ def read(
     rows: Rows, students: Sequence[Student], assignment: str, wanted: str | None
 ) -> Sheet | None:
     """None if these rows are not Canvas's."""
-    titles = ({folded(title) for title in row} for row in rows)
-    tops = (i for i, row in enumerate(titles) if "id" in row and {"student", "lastname"} & row)
-    if (top := next(tops, None)) is None:
+    if not (table := find_table(rows)):
         return None
-    table = Table(rows[top], rows[top + 1 :])
     possible = _points_possible(table)
     column = _grade_column(table, possible, assignment, wanted)
     identity = [title for title in _IDENTITY if table.find(title) is not None]
@@ -45,16 +42,12 @@ def read(
     identity.append("Section")
 
     by_id = {s.id.casefold(): s for s in students}
-    lines, seen = [], set()
-    for row in (row for row in table.rows if table.cell(row, "ID").strip()):
-        user = re.fullmatch(r"(\d+)([.,]0+)?", text := table.cell(row, "ID").strip())
-        if not user or user[1] in seen:
-            raise ScenelabError(f"The ID {text!r} is repeated, or is not a whole number.")
-        seen.add(user[1])
-        ids = {f"canvas-{user[1]}", *(folded(table.cell(row, title)) for title in _LOGINS)}
-        cells = [user[1] if title == "ID" else table.cell(row, title) for title in identity]
+    lines = []
+    for user, row in users(table, "ID").items():
+        ids = {f"canvas-{user}", *(folded(table.cell(row, title)) for title in _LOGINS)}
+        cells = [user if title == "ID" else table.cell(row, title) for title in identity]
         owners = [by_id[id_] for id_ in sorted(ids) if id_ in by_id]
-        label, grade = f"{cells[0].strip()} (ID {user[1]})", row[column].strip()
+        label, grade = f"{cells[0].strip()} (ID {user})", row[column].strip()
         lines.append(Line(label, [*cells, ""], grade, owners, _OBSTACLES.get(folded(grade), "")))
 
     title = table.header[column].strip().translate(_PLAIN_BRACKETS)
@@ -65,7 +58,32 @@ def read(
         )
     samples = [*(possible or []), *(line.grade for line in lines)]
     maximum = number(possible[column]) if possible else None
-    return Sheet(top_rows, len(identity), lines, maximum, decimal_mark(samples), is_capped=False)
+    return Sheet(
+        top_rows,
+        len(identity),
+        lines,
+        maximum,
+        decimal_mark(samples),
+        is_capped=False,
+        excusal="EX",
+    )
+
+
+def find_table(rows: Rows) -> Table | None:
+    titles = ({folded(title) for title in row} for row in rows)
+    tops = (i for i, row in enumerate(titles) if "id" in row and {"student", "lastname"} & row)
+    return next((Table(rows[top], rows[top + 1 :]) for top in tops), None)
+
+
+def users(table: Table, title: str) -> dict[str, list[str]]:
+    """The students' rows, by the number in the column with this title."""
+    rows = {}
+    for row in (row for row in table.rows if table.cell(row, title).strip()):
+        user = re.fullmatch(r"(\d+)([.,]0+)?", text := table.cell(row, title).strip())
+        if not user or user[1] in rows:
+            raise ScenelabError(f"The ID {text!r} is repeated, or is not a whole number.")
+        rows[user[1]] = row
+    return rows
 
 
 def _points_possible(table: Table) -> list[str] | None:

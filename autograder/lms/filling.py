@@ -29,6 +29,9 @@ def fill_sheet(
     factor, scaling = _scale(sheet.maximum, out_of)
     filled, remarks = list(sheet.top), [f"The grades are in the column {sheet.title!r}.", scaling]
     for line in sheet.lines:
+        if sheet.excusal and not line.obstacle and [s.is_excused for s in line.owners] == [True]:
+            filled.append(sheet.row_for(line, None))
+            continue
         if reason := _reason_to_leave_out(line):
             kept = f" The LMS keeps its {line.grade}." if line.grade.strip("- ") else ""
             remarks.append(f"Left out {line.label}: {reason}.{kept}")

@@ -8,7 +8,7 @@ Titles are in the instructor's language, so English ones are tried first, and th
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from autograder.lms.sheets import (
     Line,
@@ -30,11 +30,11 @@ _NO = {"no", "nein", "non", "não", "nee", "nej", "nie", "нет", "いいえ", 
 
 def read(rows: Rows, students: Sequence[Student], wanted: str | None) -> Sheet | None:
     """None if these rows are not Moodle's."""
-    if not (found := _table(rows)):
+    if not (found := find_table(rows)):
         return None
     table, identifier = found
     column, maximum = _grade_columns(table, wanted)
-    name = _name_column(table, identifier)
+    name = name_column(table, identifier)
     modified = _modified_columns(table, column)
     kept = [*dict.fromkeys([identifier, name]), column, *modified]  # the two may be one column
     lines = [
@@ -58,7 +58,7 @@ def read(rows: Rows, students: Sequence[Student], wanted: str | None) -> Sheet |
     return sheet
 
 
-def _table(rows: Rows) -> tuple[Table, int] | None:
+def find_table(rows: Rows) -> tuple[Table, int] | None:
     """The header with the participants' rows, and the column of their identifiers."""
     titled = (
         (top, i)
@@ -110,7 +110,7 @@ def _grade_columns(table: Table, wanted: str | None) -> tuple[int, str]:
     return column, maximums.popitem()[1]
 
 
-def _name_column(table: Table, identifier: int) -> int:
+def name_column(table: Table, identifier: int) -> int:
     """With blind marking there is none, and the identifier stands in."""
     if (name := table.find("Full name")) is not None:
         return name if any(row[name].strip() for row in table.rows) else identifier
@@ -122,9 +122,13 @@ def _modified_columns(table: Table, grade: int) -> list[int]:
     """In another language, every column of times. Moodle changes nothing for them."""
     if (column := table.find(_MODIFIED)) is not None:
         return [column]
+    return time_columns(table, grade)
+
+
+def time_columns(table: Table, after: int) -> list[int]:
     return [
         i
-        for i in range(grade + 1, len(table.header))
+        for i in range(after + 1, len(table.header))
         if all(
             row[i].strip() == "-" or re.search(r"\d{4}.*\d[:.]\d\d", row[i]) for row in table.rows
         )
@@ -144,38 +148,51 @@ def _owners(
 
     A team's folder is named like a person's, but its number is the group's. So teams go by name.
     """
-    uploads = {s.id: s for s in students if s.id.startswith("moodle-")}
+    listed = {s.id: s for s in students if s.is_from_roster}
+    uploads = {s.id: s for s in students if s.id.startswith("moodle-") and not s.is_from_roster}
     by_name = defaultdict(list)
     for student in uploads.values():
-        by_name[_words(student.upload_name)].append(student)
+        by_name[name_words(student.upload_name)].append(student)
     by_name.pop((), None)
-    group = table.find("Group")
-    if group is None:
-        others = (i for i in range(len(table.header)) if i not in (identifier, name))
-        group = next((i for i in others if any(_words(r[i]) in by_name for r in table.rows)), None)
+    group = group_column(table, (identifier, name), {s.upload_name for s in uploads.values()})
     found = []
     for row in table.rows:
-        team = by_name.get(_words(row[group]), []) if group is not None else []
-        own = uploads.get("moodle-" + re.findall(r"\d+", row[identifier])[0])
-        if team or own is None:
+        team = by_name.get(name_words(row[group]), []) if group is not None else []
+        own = uploads.get(id_ := id_of(row[identifier]))
+        if id_ in listed:
+            found.append(([listed[id_]], ""))
+        elif team or own is None:
             found.append((team, ""))
         elif group is not None:
-            has_same_name = _words(own.upload_name) == _words(row[name])
+            has_same_name = name_words(own.upload_name) == name_words(row[name])
             found.append(([own] if has_same_name else [], ""))
-        elif _may_be(own.upload_name, f"{row[identifier]} {row[name]}") or name == identifier:
+        elif may_be(own.upload_name, f"{row[identifier]} {row[name]}") or name == identifier:
             found.append(([own], ""))
         else:
             found.append(([], f"{own.id} is {own.upload_name!r}. For teams, keep the Group column"))
     return found
 
 
-def _words(name: str) -> tuple[str, ...]:
+def id_of(identifier: str) -> str:
+    return "moodle-" + re.findall(r"\d+", identifier)[0]
+
+
+def group_column(table: Table, others: Collection[int], upload_names: set[str]) -> int | None:
+    """In another language, it is the one that names an upload and is none of `others`."""
+    if (column := table.find("Group")) is not None:
+        return column
+    names = set(map(name_words, upload_names)) - {()}
+    columns = (i for i in range(len(table.header)) if i not in others)
+    return next((i for i in columns if any(name_words(r[i]) in names for r in table.rows)), None)
+
+
+def name_words(name: str) -> tuple[str, ...]:
     """What is left of a name when Moodle has made a folder's name of it."""
     letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     return tuple(re.findall(r"[^\W_]+", re.sub(r"['&<>\"`|:\\/]", "", "".join(letters).casefold())))
 
 
-def _may_be(upload_name: str, person: str) -> bool:
+def may_be(upload_name: str, person: str) -> bool:
     """A spreadsheet writes ? for letters that it cannot save."""
-    words = {word for word in _words(upload_name) if not word.isdecimal()}
-    return not words or "?" in person or not words.isdisjoint(_words(person))
+    words = {word for word in name_words(upload_name) if not word.isdecimal()}
+    return not words or "?" in person or not words.isdisjoint(name_words(person))

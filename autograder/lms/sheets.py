@@ -11,14 +11,18 @@ from scenelab.errors import ScenelabError
 
 
 class Student(Protocol):
-    """One who has handed work in."""
+    """One who has handed work in, or is excused."""
 
     id: str
     upload_name: str  # that the work came under
     status: str
+    is_from_roster: bool  # so the id is a person's, and never a team's
 
     @property
     def name(self) -> str: ...
+
+    @property
+    def is_excused(self) -> bool: ...
 
     @property
     def total(self) -> float | None: ...
@@ -31,6 +35,12 @@ class Table:
         self.header = header
         self.rows = [row + [""] * (len(header) - len(row)) for row in rows]
         self._columns = {folded(title): i for i, title in reversed(list(enumerate(header)))}
+
+    @classmethod
+    def under(cls, rows: Rows, title: str) -> Table | None:
+        """With the first row that has this title as its header."""
+        tops = (i for i, row in enumerate(rows) if folded(title) in map(folded, row))
+        return next((cls(rows[top], rows[top + 1 :]) for top in tops), None)
 
     def find(self, title: str) -> int | None:
         return self._columns.get(folded(title))
@@ -61,14 +71,16 @@ class Sheet:
     maximum: float | None
     decimal_mark: str
     is_capped: bool  # the LMS takes nothing above the maximum
+    excusal: str = ""  # the grade that excuses a student, where there is one
     remarks: list[str] = field(default_factory=list)
 
     @property
     def title(self) -> str:
         return self.top[0][self.column]
 
-    def row_for(self, line: Line, total: float) -> list[str]:
-        grade = f"{total:.10g}".replace(".", self.decimal_mark)
+    def row_for(self, line: Line, total: float | None) -> list[str]:
+        """None excuses the student."""
+        grade = self.excusal if total is None else f"{total:.10g}".replace(".", self.decimal_mark)
         return [*line.cells[: self.column], grade, *line.cells[self.column + 1 :]]
 
 

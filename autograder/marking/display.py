@@ -19,8 +19,9 @@ HANDED_IN = "handed_in"  # beside the notebooks, for documents that a page canno
 
 
 class Display:
-    def __init__(self, writings: Writings) -> None:
-        self._writings = writings
+    def __init__(self, writings: Writings, links_from: str = "") -> None:
+        """`links_from` is put before the address of each linked file."""
+        self._writings, self._links_from = writings, links_from
         self._picture_room, self._text_room = MAX_PICTURES_MB * MB, MAX_TEXT_MB * MB
         self.linked_files: dict[str, bytes] = {}  # to be written beside the notebooks
 
@@ -35,6 +36,20 @@ class Display:
         if cell.kind == "markdown" and self._text_room > 0:
             return rendering.from_markdown(cell.source, find)
         return rendering.safe(rendering.as_typed(cell.source))
+
+    def outputs(self, cell: Cell) -> str:
+        parts = []
+        for output in cell.outputs:
+            for kind, picture in output.get("data", {}).items():
+                uri = self._within_room(f"data:{kind};base64,{picture}")
+                parts.append(
+                    f'<img src="{uri}" alt="A saved figure">'
+                    if uri
+                    else note("A figure is left out.")
+                )
+            if text := output.get("text"):
+                parts.append(rendering.as_typed(text))
+        return "".join(parts)
 
     def answer(self, cells: list[Cell]) -> str:
         """The first is the answer. The others are from copies of its cell."""
@@ -59,11 +74,15 @@ class Display:
             page = rendering.safe(rendering.as_typed(text))
         return note(path) + page
 
+    def unreadable(self, path: str) -> str:
+        return note(f"{path} cannot be read. Look at it in the submitted folder.")
+
     def _link(self, file: File) -> str:
         """Formgrader serves these, so none is of a kind that a browser would run."""
         name = re.sub(r"[^A-Za-z0-9.-]+", "_", file.name.removesuffix(file.suffix))[:60]
         address = f"{HANDED_IN}/{len(self.linked_files) + 1}-{name}{file.suffix}"
         self.linked_files[address] = file.read()
+        address = self._links_from + address
         frame = f'<iframe src="{address}" style="width:100%;height:40em"></iframe>'
         link = f'<a href="{address}" target="_blank">Open {html.escape(file.name)}</a>'
         return f"<div><p>{link}</p>{frame * (file.suffix == '.pdf')}</div>"

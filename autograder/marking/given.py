@@ -1,5 +1,6 @@
 """What students were given, which is therefore not their own writing."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -8,14 +9,16 @@ import nbformat
 from autograder.assignment.content import NOTEBOOKS, SHIPPED
 from autograder.assignment.full import FullAssignment
 from autograder.assignment.guides import model_answer
-from autograder.assignment.lessons import parse_notebook
+from autograder.assignment.lessons import HEADING, is_answer_cell, parse_notebook
 from autograder.files import digest, read_note, write_note
+from autograder.marking import rendering
 from autograder.submissions.writings import Cell
 from scenelab.workspace.answers import grade_id, is_blank
 from scenelab.workspace.files import File
 from scenelab.workspace.work import work_in
 
 _EVER_GIVEN = ".ever_released.json"  # beside the content, since students keep earlier releases
+_HEADING = re.compile(rf"\A{HEADING.pattern}[^*\n]*\*\*")
 
 
 class Given:
@@ -29,6 +32,19 @@ class Given:
         self._keys = remember_release(assignment, release)
         self._keys |= _keys_of_cells(SHIPPED[NOTEBOOKS])  # which a student may have worked in
         self.version = digest([cell.source for cell in cells], self.model_answers)
+
+    def question(self, name: str) -> str:
+        """As students read it, in HTML: the text with its heading, or else that above its cell."""
+        for notebook in self.notebooks.values():
+            above: list[str] = []
+            for cell in notebook.cells:
+                if cell.cell_type == "markdown" and not is_answer_cell(cell):
+                    above.append(cell.source)
+                if grade_id(cell) == name:
+                    headed = [t for t in above if (h := HEADING.match(t)) and h["id"] == name]
+                    text = "".join((headed or above)[-1:])
+                    return rendering.from_markdown(_HEADING.sub("", text), lambda _: None)
+        return ""
 
     def has_cell(self, cell: Cell) -> bool:
         return is_blank(cell.source) or digest(cell.source.strip()) in self._keys

@@ -4,18 +4,25 @@ import copy
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbformat import v4
 
 from autograder.assignment.lessons import is_answer_cell
-from autograder.grading.report import TaskResult
+from autograder.marking.additions import Additions
 from autograder.marking.display import Display, note
 from autograder.marking.given import Given
 from autograder.submissions.writings import Cell, Writings, printed
 from scenelab.workspace.answers import PLACEHOLDER, grade_id, is_blank
 
 FOR_MARKERS = "rubric"  # tags the cells that markers see and students do not
+
+
+class Verdict(NamedTuple):
+    """What the grader says of a task, and the code that it says it of."""
+
+    text: str
+    code: str
 
 
 @dataclass
@@ -31,9 +38,9 @@ def prepare_marking(
     given: Given,
     writings: Writings,
     questions: Collection[str],
-    results: Mapping[str, TaskResult],
+    verdicts: Mapping[str, Verdict],
 ) -> Marking:
-    return _Builder(given, writings, questions, results).build()
+    return _Builder(given, writings, questions, verdicts).build()
 
 
 class _Builder:
@@ -42,24 +49,12 @@ class _Builder:
         given: Given,
         writings: Writings,
         questions: Collection[str],
-        results: Mapping[str, TaskResult],
+        verdicts: Mapping[str, Verdict],
     ) -> None:
         self._given, self._writings, self._display = given, writings, Display(writings)
-        self._questions, self._results = questions, results
+        self._questions, self._verdicts = questions, verdicts
         self._marking = Marking(linked_files=self._display.linked_files)
-        self._own_cells = [
-            cell
-            for cells in writings.notebooks.values()
-            for cell in cells
-            if cell.grade_id not in questions and not given.has_cell(cell)
-        ]
-        self._documents = [p for p, file in writings.documents.items() if not given.has_file(file)]
-        places = [
-            *(cell.notebook for cell in self._own_cells),
-            *self._documents,
-            *writings.unreadable,
-        ]
-        self._other_places = list(dict.fromkeys(places))
+        self._added = Additions(given, writings, questions)
 
     def build(self) -> Marking:
         originals = self._given.notebooks
@@ -93,8 +88,10 @@ class _Builder:
             cells.append(cell)
             if id_ in self._questions:
                 own = self._fill_in_answer(cell, self._writings.answers(id_, name), own)
-            elif id_ in self._results:
-                cell.outputs = [printed(self._results[id_].as_text(id_))]
+            elif verdict := self._verdicts.get(id_):
+                cell.outputs = [printed(verdict.text)]
+                if verdict.code:
+                    cells.append(v4.new_code_cell(verdict.code, metadata={"tags": [FOR_MARKERS]}))
             elif own and cell.cell_type == own[0].kind == "code":
                 cell.source, cell.outputs, own = own[0].source, own[0].outputs, own[1:]
             extra = [c for c in own + added[place] if not self._given.has_cell(c)]
@@ -111,7 +108,7 @@ class _Builder:
         rest = [other for other in in_place if all(other.content != a.content for a in answers)]
         if not is_answer_cell(cell):  # so only a person can judge it
             return answers
-        if not answers and not self._other_places:
+        if not answers and not self._added.places:
             self._marking.unanswered.add(str(grade_id(cell)))
         if cell.cell_type != "markdown":
             cell.source = answers[0].source if answers else cell.source
@@ -120,8 +117,8 @@ class _Builder:
             return answers[1:] + rest
         if answers:
             cell.source = self._display.answer(answers)
-        elif self._other_places:
-            places = ", ".join(self._other_places[:10])
+        elif self._added.places:
+            places = ", ".join(self._added.places[:10])
             cell.source = note(
                 f"This cell is empty, but the student wrote in {places}. Look below."
             )
@@ -138,15 +135,12 @@ class _Builder:
 
     def _written_elsewhere(self, in_place: set[tuple[str, ...]]) -> list[Any]:
         cells, last = [], ""
-        for cell in {c.content: c for c in self._own_cells if c.content not in in_place}.values():
+        for cell in {c.content: c for c in self._added.cells if c.content not in in_place}.values():
             if cell.notebook != last:
                 cells.append(v4.new_markdown_cell(note(last := cell.notebook)))
             cells.append(self._shown(cell))
-        cells += [_for_markers(self._display.document(path)) for path in self._documents]
-        cells += [
-            _for_markers(note(f"{path} cannot be read. Look at it in the submitted folder."))
-            for path in self._writings.unreadable
-        ]
+        cells += [_for_markers(self._display.document(path)) for path in self._added.documents]
+        cells += [_for_markers(self._display.unreadable(path)) for path in self._added.unreadable]
         return [_for_markers("## Also handed in"), *cells] if cells else []
 
 

@@ -9,6 +9,8 @@ import nh3
 from bs4 import BeautifulSoup
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
+from autograder.marking import formulas
+
 MAX_MARKDOWN = 50_000  # characters of one cell, without its pictures; more is shown as typed
 
 FindPicture = Callable[[str], str | None]  # from an address to a data URI
@@ -36,6 +38,16 @@ class _Renderer(IPythonRenderer):
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
         return f'<img src="{html.escape(url)}" alt="{html.escape(text)}">'
+
+    def inline_math(self, body: str) -> str:
+        return formulas.as_mathml(body, super().inline_math(body), is_block=False)
+
+    def block_math(self, body: str) -> str:
+        return formulas.as_mathml(body, super().block_math(body), is_block=True)
+
+    def latex_environment(self, name: str, body: str) -> str:
+        tex = rf"\begin{{{name}}}{body}\end{{{name}}}"
+        return formulas.as_mathml(tex, super().latex_environment(name, body), is_block=True)
 
     def safe_url(self, url: str) -> str:
         return html.escape(url)  # it is only ever shown as text
@@ -87,9 +99,9 @@ def safe(page: str) -> str:
     """Sanitised, and on one line, which Markdown leaves as it is."""
     cleaned = nh3.clean(
         page,
-        tags=_TAGS,
+        tags=_TAGS | formulas.TAGS,
         clean_content_tags={"script", "style"},
-        attributes=_ATTRIBUTES,
+        attributes=_ATTRIBUTES | dict.fromkeys(formulas.TAGS, formulas.ATTRIBUTES),
         attribute_filter=_only_embedded_pictures,
         set_tag_attribute_values=_STYLES,
         url_schemes={"data"},

@@ -35,7 +35,7 @@ EXCHANGES = {  # with the name of each in nbgrader's ExchangeFactory
 }
 OWN_EXCHANGE = "exchange"  # the course's folder that serves as one, where nbgrader is given none
 
-ChangeOfCells = Callable[[list[Any]], list[Any]]
+ChangeOfCells = Callable[[list[Any], str], list[Any]]  # which is told whose notebook it is
 
 
 @dataclass
@@ -74,10 +74,10 @@ class Command:
     def force(self) -> None:
         self._runner.force = True
 
-    def change_cells(self, *, first: ChangeOfCells, last: ChangeOfCells = list) -> None:
+    def change_cells(self, *, first: ChangeOfCells, last: ChangeOfCells | None = None) -> None:
         """Of each notebook that is converted, before and after nbgrader's own preprocessors."""
-        own = self._runner.preprocessors
-        self._runner.preprocessors = [_preprocessor(first), *own, _preprocessor(last)]
+        after = [_preprocessor(last)] if last else []
+        self._runner.preprocessors = [_preprocessor(first), *self._runner.preprocessors, *after]
 
     def copy_plain_files_only(self) -> None:
         """nbgrader would follow a student's symbolic link with the instructor's rights."""
@@ -130,7 +130,7 @@ def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
 
 def _preprocessor(change: ChangeOfCells) -> Callable[[Any, Any], tuple[Any, Any]]:
     def preprocess(notebook: Any, resources: Any) -> tuple[Any, Any]:
-        notebook.cells = change(notebook.cells)
+        notebook.cells = change(notebook.cells, resources["nbgrader"]["student"])
         return notebook, resources
 
     return preprocess

@@ -43,8 +43,12 @@ def open_gradebook(directory: Any) -> Iterator[Any]:
     from nbgrader.api import Gradebook
     from sqlalchemy.exc import DBAPIError
 
+    from autograder.nbgrader import history, tables
+
+    history.install()
     try:
         with Gradebook(directory.db_url, directory.course_id or "default_course") as gradebook:
+            tables.TABLES.create_all(gradebook.engine)
             yield gradebook
     except DBAPIError as error:
         name = directory.db_url.removeprefix("sqlite:///").rpartition("@")[2]  # without a password

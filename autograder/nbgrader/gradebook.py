@@ -12,13 +12,17 @@ from nbgrader.api import SubmittedNotebook as Part
 from sqlalchemy.exc import SAWarning
 from sqlalchemy.orm import load_only
 
+from autograder.nbgrader.marks import read_details
+
 # Stock nbgrader runs a submitted notebook with the kernel that the gradebook names. It reaches
 # our assignments only where the course's nbgrader_config.py was not loaded, and then stops here.
-_NO_KERNEL = {
-    "name": "none: grade this with `scenelab course grade` in the course's folder",
-    "display_name": "none",
-    "language": "python",
-}
+NO_KERNEL = json.dumps(
+    {
+        "name": "none: grade this with `scenelab course grade` in the course's folder",
+        "display_name": "none",
+        "language": "python",
+    }
+)
 
 
 @dataclass
@@ -29,6 +33,7 @@ class Entry:
     notebooks: dict[str, Any] = field(default_factory=dict)
     grades: dict[str, Any] = field(default_factory=dict)  # by the cell's name
     comments: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)  # of people's marks; only for reading
 
 
 class GradedCell(NamedTuple):
@@ -63,7 +68,7 @@ def fixed_cells(gradebook: Any, assignment: str) -> dict[str, set[str]]:
 
 def forbid_execution(gradebook: Any, assignment: str) -> None:
     for notebook in gradebook.find_assignment(assignment).notebooks:
-        notebook.kernelspec = json.dumps(_NO_KERNEL)
+        notebook.kernelspec = NO_KERNEL
     gradebook.db.commit()
 
 
@@ -110,4 +115,6 @@ def read_entries(
         entries[student].grades[name] = row
     for student, name, row in in_cells(Comment):
         entries[student].comments[name] = row
+    for student, name, content in read_details(gradebook, assignment_id, students):
+        entries[student].details[name] = content
     return entries

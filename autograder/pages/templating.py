@@ -9,8 +9,13 @@ from scenelab.datasets import describe_name
 
 
 @cache
-def templates() -> Environment:
-    loader = ChoiceLoader([PackageLoader("autograder.pages"), PackageLoader("scenelab")])
-    environment = Environment(loader=loader, autoescape=True)
-    environment.filters |= {"points": points_text, "described": describe_name}
+def templates(*packages: str) -> Environment:
+    """Those of these packages, and then the shared ones."""
+    loader = ChoiceLoader([*map(PackageLoader, (*packages, "autograder.pages", "scenelab"))])
+    environment = Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters |= {"points": points_text, "described": describe_name, "title_of": title_of}
     return environment
+
+
+def title_of(question: str) -> str:
+    return question.removeprefix("q_").replace("_", " ").capitalize()

@@ -32,6 +32,7 @@ from scenelab.workspace.work import MB
 
 _POLL_SECONDS = 0.1
 _START_SECONDS = 120
+_KEPT_OUTPUT = 8_000  # bytes
 PAST_THE_DEADLINE = "The time for grading the whole submission ran out first."
 _SENT_FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP")  # no mistake in code raises these
 
@@ -109,7 +110,7 @@ class Worker:
             if not is_ready:
                 self.stop()
         if not is_ready:
-            reason = self._last_output.decode(errors="replace")
+            reason = self.take_output()[-2000:]
             raise WorkerLost(f"The grading worker did not start.\n{reason}")
         self._own_programs = self._meter.count_of_programs()
 
@@ -126,7 +127,13 @@ class Worker:
         with self._process.stderr as stream:
             while chunk := os.read(stream.fileno(), 65536):
                 self._output_bytes += len(chunk)
-                self._last_output = (self._last_output + chunk)[-2000:]
+                self._last_output = (self._last_output + chunk)[-_KEPT_OUTPUT:]
+
+    def take_output(self) -> str:
+        """The end of what it has printed since this was last asked."""
+        self._drainer.join(_POLL_SECONDS / 4)  # the pipe may hold a little more
+        output, self._last_output = self._last_output, b""
+        return output.decode(errors="replace")
 
     def _becomes_ready(self, request: bytes, seconds: float) -> bool:
         try:

@@ -1,5 +1,6 @@
 """Start the worker. In a sandbox it loads the libraries once, and forks afresh for each task."""
 
+import faulthandler
 import json
 import os
 import shutil
@@ -58,6 +59,7 @@ def main(
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    faulthandler.enable(c_stack=False)  # prints where a crash happened
     if preload is not None and os.getppid() != 1:  # kill(-1) below must reach nothing outside
         sys.exit("The worker is not in a process namespace of its own.")
     if limits is not None:

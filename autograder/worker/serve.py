@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import traceback
 from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
@@ -18,6 +19,7 @@ from scenelab.workspace.loading import StudentCode
 from . import wire
 
 READY = "ready"
+_MAX_TRACE = 6_000
 
 
 def serve(
@@ -59,4 +61,5 @@ def _answer(
         except wire.WireError as error:
             raise BadReturn(str(error)) from None
     except BaseException as error:
-        return wire.encode({"error": describe(error, code.folder)})
+        trace = "".join(traceback.format_exception(error))[-_MAX_TRACE:]  # which only staff see
+        return wire.encode({"error": describe(error, code.folder), "traceback": trace})

@@ -48,6 +48,8 @@ class Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
+        except BrokenPipeError:  # as after `| head`, which click ends quietly
+            raise
         except (ScenelabError, DataError, OSError) as error:
             raise click.ClickException(str(error)) from error
 

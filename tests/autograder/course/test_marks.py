@@ -9,7 +9,7 @@ from nbgrader.apps.api import NbGraderAPI
 
 from autograder.course.layout import Course
 from autograder.demo import nbgrader
-from autograder.nbgrader.times import parse_time
+from autograder.times import parse_time
 from tests.helpers import (
     FIRST,
     NOTEBOOK,

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.course.scorecards import Scorecard
+from autograder.course.scorecard import Scorecard
 from autograder.lms.filling import fill_sheet
 from autograder.spreadsheets import read_rows, write_rows
 from scenelab.errors import ScenelabError

@@ -1,0 +1,91 @@
+"""`scenelab course roster`: bring roster.csv up to date, and say what it still needs."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from autograder.course.layout import Course
+from autograder.course.roster import ON_TIME, Person, Roster
+from autograder.course.scorecard import NOT_SUBMITTED
+from autograder.course.scorecards import NO_TIME, read_scorecards
+from autograder.course.teams import find_owners, upload_names
+from autograder.lms.rosters import Listed, people_in
+from autograder.nbgrader.gradebook import enrolled
+from autograder.spreadsheets import read_rows
+from autograder.times import from_utc, typed_times, zone_named
+from scenelab.errors import ScenelabError
+
+
+def update_roster(course: Course, sheet: Path | None, zone: str | None) -> Iterator[str]:
+    """With no sheet, it adds a row for each submission that has none."""
+    with course.lock(), course.gradebook() as gradebook:
+        roster, uploads = Roster(course), upload_names(course, gradebook)
+        before = repr(roster.people)
+        if sheet:
+            late = course.assignment.settings.late
+            listed = people_in(read_rows(sheet), set(uploads.values()))
+            yield from _take_in(roster, listed, sheet, zone or (late.zone if late else ""))
+        else:
+            names, owned = enrolled(gradebook), find_owners(roster.people.values(), uploads).of_work
+            taken = {id_.casefold() for id_ in roster.people}
+            for id_ in (i for i in uploads if i not in owned and i.casefold() not in taken):
+                first, last, email = names.get(id_, ("", "", ""))
+                roster.people[id_] = Person(id_, f"{first} {last}".strip(), email)
+        if repr(roster.people) != before or not roster.file.exists():
+            roster.save()
+    yield f"{roster.file} lists {len(roster.people)} students."
+    yield from _what_is_missing(course, roster)
+
+
+def _take_in(roster: Roster, people: list[Listed], sheet: Path, zone: str) -> Iterator[str]:
+    """The LMS's names, teams and times replace the roster's. The instructor's exceptions stay."""
+    if not zone and any(listed.handed_in or listed.extension for listed in people):
+        yield "The sheet's times are left out. Set `zone` under [late], or pass --zone."
+    ids = {id_.casefold(): id_ for id_ in roster.people}
+    for listed in people:
+        id_ = ids.get(listed.id) or ids.get(listed.login.casefold()) or listed.id
+        person = roster.people.setdefault(id_, Person(id_))
+        try:
+            listed.handed_in = _with_zone(listed.handed_in, zone)
+            listed.extension = _with_zone(listed.extension, zone)
+        except ValueError as error:
+            raise ScenelabError(f"{sheet}, {listed.name}: {error}.") from error
+        if person.is_on_time:
+            listed.handed_in = ""
+        if person.extension and listed.extension not in ("", person.extension):
+            yield f"{id_}: your extension stays. The LMS has one until {listed.extension}."
+            listed.extension = ""
+        if person.handed_in and listed.handed_in not in ("", person.handed_in):
+            yield f"{id_}: handed in at {listed.handed_in}, in place of {person.handed_in}."
+        for column, cell in asdict(listed).items():
+            if cell and column != "id":
+                setattr(person, column, cell)
+
+
+def _with_zone(text: str, zone: str) -> str:
+    """The zone's name also keeps a spreadsheet from writing the date in its own way."""
+    if not (text and zone):
+        return ""
+    first, last = typed_times(text, place := zone_named(zone))
+    clock = f"{from_utc(first, place):%Y-%m-%d %H:%M:%S}".removesuffix(":00")
+    is_exact_only_with_offset = first == last and len(set(typed_times(clock, place))) > 1
+    return f"{clock} {f'{from_utc(first, place):%:z}' if is_exact_only_with_offset else zone}"
+
+
+def _what_is_missing(course: Course, roster: Roster) -> Iterator[str]:
+    cards = read_scorecards(course)
+    groups = {
+        "Not handed in": [c for c in cards if c.status == NOT_SUBMITTED],
+        "Excused": [c for c in cards if c.is_excused],
+        "Not on the roster": [c for c in cards if not c.members and c.status != NOT_SUBMITTED],
+        "Time needed": [c for c in cards if NO_TIME in " ".join(c.reasons)],
+    }
+    for title, group in groups.items():
+        if group:
+            yield f"{title}: {len(group)}"
+            yield from (f"  {card.id}: {card.name}" for card in group)
+    if groups["Time needed"]:
+        yield (
+            f"In {roster.file.name}, type each one's handed_in, like 2027-03-01 17:30 or "
+            f"{ON_TIME!r}. Moodle's grading worksheet has the times: pass it to this command."
+        )

@@ -1,0 +1,1 @@
+"""`scenelab course mark`: the web app in which the staff mark."""
