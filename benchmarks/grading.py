@@ -29,7 +29,7 @@ ASSIGNMENT, NOTEBOOKS = SHIPPED.name, SHIPPED.notebooks
 CLASSIC = NOTEBOOKS[:3]
 
 
-def _course(folder: Path, data: str, notebooks: tuple[str, ...]) -> Course:
+def generated_course(folder: Path, data: str, notebooks: tuple[str, ...]) -> Course:
     course = create_course(folder, SHIPPED.with_settings(data=data, notebooks=list(notebooks)))
     nbgrader(course, "generate_assignment", ASSIGNMENT)
     return course
@@ -41,7 +41,7 @@ def _through_canvas(course: Course, count: int, *, grade: bool = True) -> None:
     if grade:
         costs["grade"] = scenelab("course", "grade", cwd=course.root)
     else:
-        _record_without_grading(course)
+        record_without_grading(course)
     costs["report"] = scenelab("course", "report", cwd=course.root)
     costs["export"] = scenelab("course", "export", sheet, "--code-only", cwd=course.root)
     with sheet.with_name("gradebook-filled.csv").open() as file:
@@ -56,7 +56,7 @@ def _through_canvas(course: Course, count: int, *, grade: bool = True) -> None:
         row(what, f"{costs['grade'].seconds * core_count() / count:.1f} s of one core a student")
 
 
-def _record_without_grading(course: Course) -> None:
+def record_without_grading(course: Course) -> None:
     report = uniform_report(
         course.assignment, course.assignment.tasks.values(), "not_started", "Not run."
     )
@@ -67,18 +67,20 @@ def _record_without_grading(course: Course) -> None:
 
 
 def classes(folder: Path) -> None:
-    _through_canvas(_course(folder / "a", "practice", CLASSIC), 300)
-    _through_canvas(_course(folder / "b", "scenes", NOTEBOOKS), 20)
+    _through_canvas(generated_course(folder / "a", "practice", CLASSIC), 300)
+    _through_canvas(generated_course(folder / "b", "scenes", NOTEBOOKS), 20)
 
 
 def growth(folder: Path) -> None:
     """Collect, report and export alone."""
     for count in (300, 3000):
-        _through_canvas(_course(folder / str(count), "practice", CLASSIC), count, grade=False)
+        _through_canvas(
+            generated_course(folder / str(count), "practice", CLASSIC), count, grade=False
+        )
 
 
 def _against_stock(folder: Path, notebooks: tuple[str, ...], count: int) -> None:
-    course = _course(folder / "ours", "scenes", notebooks)
+    course = generated_course(folder / "ours", "scenes", notebooks)
     for number in range(count):
         shutil.copytree(
             course.folder("release"), target := course.folder("submitted", f"s{number}")

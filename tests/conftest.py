@@ -1,15 +1,21 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from autograder.assignment.full import load_assignment
+from autograder.course.create import create_course
+from autograder.course.layout import Course
+from autograder.demo import nbgrader
 from autograder.sandbox.bubblewrap import sandbox_problem
 from data_scripts import scenes as scene_files
 from data_scripts.store import data_folder
 from scenelab.datasets import load_dataset
 from scenelab.workspace.files import write_files
-from tests.helpers import need
+from tests import word_class
+from tests.helpers import WORD_COUNTS, need
 from tests.shipped import solution_files
 
 collect_ignore = ["fixtures"]  # whose checks are not tests of this project
@@ -55,3 +61,30 @@ def solved(tmp_path):
 def empty_data(tmp_path, monkeypatch):
     monkeypatch.setenv("SCENELAB_DATA", str(tmp_path / "data"))
     return tmp_path / "data"
+
+
+@pytest.fixture(scope="session")
+def generated_words(tmp_path_factory, sandbox):
+    folder = tmp_path_factory.mktemp("words") / "course"
+    course = create_course(folder, load_assignment(folder=WORD_COUNTS, name="words"))
+    nbgrader(course, "generate_assignment", "words")
+    return folder
+
+
+@pytest.fixture
+def words(tmp_path, generated_words):
+    """A course on counting words, which has two small tasks and one question."""
+    return Course(shutil.copytree(generated_words, tmp_path / "course"), "words")
+
+
+@pytest.fixture(scope="session")
+def graded_once(tmp_path_factory, generated_words):
+    folder = shutil.copytree(generated_words, tmp_path_factory.mktemp("class") / "course")
+    word_class.collect_and_grade(Course(folder, "words"))
+    return folder
+
+
+@pytest.fixture
+def word_course(tmp_path, graded_once):
+    """`words` with the graded class of `word_class.STUDENTS`. No answer is marked yet."""
+    return Course(shutil.copytree(graded_once, tmp_path / "graded"), "words")

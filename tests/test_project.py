@@ -80,4 +80,4 @@ def test_notebook_is_a_clean_lesson_with_its_grade_cells(name):
     assert not any(cell.get("outputs") for cell in cells)
     wanted = [item.id for item in SHIPPED.items.values() if item.notebook == name]
     assert sorted(filter(None, map(grade_id, cells))) == sorted(wanted)
-    assert all(guides.model_answer(SHIPPED, id_).rubric for id_ in wanted if id_ not in TASKS)
+    assert all(guides.deductions(SHIPPED, id_) for id_ in wanted if id_ not in TASKS)

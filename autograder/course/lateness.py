@@ -12,7 +12,7 @@ from typing import Any
 from autograder.assignment.settings import Late
 from autograder.course.layout import Course
 from autograder.course.records import DamagedRecord, Origin
-from autograder.course.roster import Person, Roster
+from autograder.course.roster import Days, Extension, Person, Roster
 from autograder.course.scheme import Scheme
 from autograder.nbgrader.configuration import late_plugin
 from autograder.submissions.submission import plain_file
@@ -88,12 +88,10 @@ class LatePolicy:
         # put in submitted/ by hand, and for the grades that an earlier scenelab gave.
         return self._late is not None
 
-    def _extended(self, due: datetime, extension: timedelta | datetime) -> datetime:
-        """Whole days keep the time of day, even when the clocks change."""
-        if isinstance(extension, datetime):
-            return extension
-        days, rest = divmod(extension, _DAY)
-        return to_utc(from_utc(due, self._course.zone) + days * _DAY) + rest
+    def _extended(self, due: datetime, extension: Extension) -> datetime:
+        if isinstance(extension, Days):
+            return to_utc(from_utc(due, self._course.zone) + extension * _DAY)
+        return extension if isinstance(extension, datetime) else due + extension
 
     def is_late(self, arrival: Arrival | None) -> bool:
         return arrival is not None and arrival.earliest > arrival.due + self._grace

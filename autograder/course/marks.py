@@ -152,7 +152,9 @@ class Marker:
     def _store(self, row: StoredMark, mark: Mark, rubric: Rubric, result: Result, why: str) -> None:
         item = result.items[row.item]
         score = mark.score(rubric, item.basis.points)
-        if mark.waits:  # an undoing. The mark can wait again only while its hold is on record.
+        if mark.waits and mark_in(row).waits:
+            score = row.manual_score
+        elif mark.waits:  # an undoing. It can wait again only while its hold is on record.
             hold = result.held.get(row.item)
             score = hold.manual_score if hold else None
             mark = mark if hold else Mark(comment=mark.comment)

@@ -17,7 +17,13 @@ ON_TIME = "on time"
 COLUMNS = ("id", "name", "email", "login", "team", "handed_in", "extension", "excused")
 _YES, _NO = {"yes", "y", "x", "true", "1", "ex", "excused"}, {"", "no", "n", "false", "0"}
 _LENGTH = re.compile(r"\+?(\d{1,4}(?:[.,]\d\d?)?) ?(w|weeks?|d|days?|h|hrs?|hours?|min|minutes?)")
-_UNITS = {"w": "weeks", "d": "days", "h": "hours", "m": "minutes"}
+
+
+class Days(float):
+    """On the calendar, so that they keep the time of day when the clocks change."""
+
+
+Extension = Days | timedelta | datetime
 
 
 @dataclass
@@ -52,12 +58,15 @@ class Roster:
             return None
         return typed_times(person.handed_in, self._zone)
 
-    def extension(self, person: Person) -> timedelta | datetime | None:
+    def extension(self, person: Person) -> Extension | None:
         """A length of time, or a new due date. A day by itself gets the due date's time of day."""
         if not (text := person.extension) or text == "0":
             return None
         if length := _LENGTH.fullmatch(folded(text)):
-            return timedelta(**{_UNITS[length[2][0]]: float(length[1].replace(",", "."))})
+            count, unit = float(length[1].replace(",", ".")), length[2][0]
+            if unit in "wd":
+                return Days(count * (7 if unit == "w" else 1))
+            return timedelta(hours=count) if unit == "h" else timedelta(minutes=count)
         if not re.search(r"\d\d.*\d\d", text):
             raise ValueError(f"write {text!r} like 2 days, 12 hours or 2027-03-04 17:00")
         if self._late and not has_time_of_day(text):

@@ -28,7 +28,10 @@ def update_roster(course: Course, sheet: Path | None, zone: str | None) -> Itera
         else:
             names, owned = enrolled(gradebook), find_owners(roster.people.values(), uploads).of_work
             taken = {id_.casefold() for id_ in roster.people}
-            for id_ in (i for i in uploads if i not in owned and i.casefold() not in taken):
+            new = [id_ for id_ in uploads if id_ not in owned and id_.casefold() not in taken]
+            if any(id_.startswith("moodle-") for id_ in new):  # which may be a team's number
+                yield "For Moodle's students, pass its grading worksheet to this command."
+            for id_ in (id_ for id_ in new if not id_.startswith("moodle-")):
                 first, last, email = names.get(id_, ("", "", ""))
                 roster.people[id_] = Person(id_, f"{first} {last}".strip(), email)
         if repr(roster.people) != before or not roster.file.exists():
@@ -74,10 +77,11 @@ def _with_zone(text: str, zone: str) -> str:
 
 def _what_is_missing(course: Course, roster: Roster) -> Iterator[str]:
     cards = read_scorecards(course)
+    handed_in = [card for card in cards if card.status != NOT_SUBMITTED]
     groups = {
         "Not handed in": [c for c in cards if c.status == NOT_SUBMITTED],
         "Excused": [c for c in cards if c.is_excused],
-        "Not on the roster": [c for c in cards if not c.members and c.status != NOT_SUBMITTED],
+        "Not on the roster": [c for c in handed_in if roster.people and not c.members],
         "Time needed": [c for c in cards if NO_TIME in " ".join(c.reasons)],
     }
     for title, group in groups.items():

@@ -68,13 +68,12 @@ def find_owners(people: Iterable[Person], uploads: Mapping[str, str]) -> Owners:
 
 
 def _own_work(person: Person, personal: Mapping[str, str], uploads: Mapping[str, str]) -> set[str]:
-    """Moodle numbers groups as it numbers people, so there the name must fit too."""
-    found = {
-        personal[id_] for id_ in (person.id.casefold(), person.login.casefold()) if id_ in personal
-    }
-    if not person.name:
-        return found
-    return {i for i in found if not i.startswith("moodle-") or may_be(uploads[i], person.name)}
+    """Moodle numbers teams as it numbers people, so for a team's member the name must fit too."""
+    ids = (person.id.casefold(), person.login.casefold())
+    found = {personal[id_] for id_ in ids if id_ in personal}
+    if person.team and person.id.startswith("moodle-"):
+        return {id_ for id_ in found if may_be(uploads[id_], person.name)}
+    return found
 
 
 def _key(name: str) -> str:

@@ -20,7 +20,10 @@ HANDED_IN = "handed_in"  # beside the notebooks, for documents that a page canno
 
 class Display:
     def __init__(self, writings: Writings, links_from: str = "") -> None:
-        """`links_from` is put before the address of each linked file."""
+        """`links_from` is put before the address of each linked file.
+
+        A PDF then gets no frame, which would take the keys from the marking app.
+        """
         self._writings, self._links_from = writings, links_from
         self._picture_room, self._text_room = MAX_PICTURES_MB * MB, MAX_TEXT_MB * MB
         self.linked_files: dict[str, bytes] = {}  # to be written beside the notebooks
@@ -38,7 +41,7 @@ class Display:
         return rendering.safe(rendering.as_typed(cell.source))
 
     def outputs(self, cell: Cell) -> str:
-        parts = []
+        parts, printed = [], ""
         for output in cell.outputs:
             for kind, picture in output.get("data", {}).items():
                 uri = self._within_room(f"data:{kind};base64,{picture}")
@@ -47,9 +50,9 @@ class Display:
                     if uri
                     else note("A figure is left out.")
                 )
-            if text := output.get("text"):
-                parts.append(rendering.as_typed(text))
-        return "".join(parts)
+            if "\r" not in (text := output.get("text", "")):  # as a progress bar has
+                printed += text
+        return "".join(parts) + (rendering.as_typed(printed) if printed else "")
 
     def answer(self, cells: list[Cell]) -> str:
         """The first is the answer. The others are from copies of its cell."""
@@ -83,9 +86,10 @@ class Display:
         address = f"{HANDED_IN}/{len(self.linked_files) + 1}-{name}{file.suffix}"
         self.linked_files[address] = file.read()
         address = self._links_from + address
+        is_framed = file.suffix == ".pdf" and not self._links_from
         frame = f'<iframe src="{address}" style="width:100%;height:40em"></iframe>'
         link = f'<a href="{address}" target="_blank">Open {html.escape(file.name)}</a>'
-        return f"<div><p>{link}</p>{frame * (file.suffix == '.pdf')}</div>"
+        return f"<div><p>{link}</p>{frame * is_framed}</div>"
 
     def _picture(self, seen_from: str, address: str) -> str | None:
         """By its path, or else by its name alone, since an LMS flattens folders."""

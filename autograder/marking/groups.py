@@ -65,7 +65,8 @@ def differences(shown: str, other: str) -> list[tuple[str, str]]:
     if max(len(a), len(b)) > _MAX_WORDS_COMPARED:
         return [("same" if a == b else "added", other)]
     stretches = []
-    for kind, i, j, k, m in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():
+    matcher = SequenceMatcher(None, [*map(words_of, a)], [*map(words_of, b)], autojunk=False)
+    for kind, i, j, k, m in matcher.get_opcodes():
         if kind == "equal":
             stretches.append(("same", " ".join(b[k:m])))
         else:

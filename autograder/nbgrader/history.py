@@ -23,7 +23,6 @@ from autograder.nbgrader.marks import (
 from autograder.times import now
 
 GRADER = "the grader"
-_SCORES = ("auto_score", "manual_score", "extra_credit")
 _AUTHOR = "scenelab author"  # in a session's info: who is making its changes, and why
 
 
@@ -36,6 +35,18 @@ class Change(NamedTuple):
     before: float | None
     after: float | None
     why: str
+
+
+class _Scores(NamedTuple):
+    auto_score: float | None
+    manual_score: float | None
+    extra_credit: float | None
+
+    @classmethod
+    def of(cls, grade: Any) -> _Scores:
+        """Formgrader assigns what was typed, as text."""
+        values = (getattr(grade, name) for name in cls._fields)
+        return cls(*(None if value in (None, "") else float(value) for value in values))
 
 
 def account_name() -> str:
@@ -95,11 +106,12 @@ def _stored(session: Session, table: Any, ids: Collection[str], *columns: Any) -
 
 
 def _of_grades(session: Session, rows: dict[str, Any], who: str, why: str) -> Iterator[Change]:
-    for old in _stored(session, grades, rows, *grades.c[*_SCORES, "needs_manual_grade"]):
+    for old in _stored(session, grades, rows, *grades.c[*_Scores._fields, "needs_manual_grade"]):
         new = rows[old.id]
-        before, after = (score_of(*(getattr(row, name) for name in _SCORES)) for row in (old, new))
+        was, is_now = _Scores.of(old), _Scores.of(new)
+        before, after = score_of(*was), score_of(*is_now)
         place = old.assignment_id, old.student_id, old.name, now(), who
-        if before != after or old.manual_score != new.manual_score:
+        if before != after or was.manual_score != is_now.manual_score:
             yield Change(*place, before, after, why)
         elif old.needs_manual_grade and not new.needs_manual_grade and who != GRADER:
             yield Change(*place, before, after, f"confirmed {why}")
@@ -108,7 +120,7 @@ def _of_grades(session: Session, rows: dict[str, Any], who: str, why: str) -> It
 def _of_comments(session: Session, rows: dict[str, Any], who: str, why: str) -> Iterator[Change]:
     for old in _stored(session, comments, rows, comments.c.manual_comment):
         if (text := rows[old.id].manual_comment or "") != (old.manual_comment or ""):
-            query = select_from_cells(grades, *grades.c[_SCORES]).where(
+            query = select_from_cells(grades, *grades.c[_Scores._fields]).where(
                 submissions.c.assignment_id == old.assignment_id,
                 submissions.c.student_id == old.student_id,
                 cells.c.name == old.name,

@@ -19,7 +19,9 @@ def value_text(value: Any, depth: int = 0) -> str:
             return f"<{image.width} x {image.height} {image.mode} image>"
     if not isinstance(value, list | tuple | dict):
         return repr(value)[:_MAX_TEXT]
-    most = 2 * _MAX_ITEMS if all(isinstance(item, str | int | float) for item in value) else _MAX_ITEMS
+    most = (
+        2 * _MAX_ITEMS if all(isinstance(item, str | int | float) for item in value) else _MAX_ITEMS
+    )
     parts = [
         f"{item}: {value_text(value[item], depth + 1)}"
         if isinstance(value, dict)

@@ -12,7 +12,7 @@ from autograder.course.records import Result
 from autograder.course.rubrics import Rubrics
 from autograder.course.scheme import read_given, read_scheme
 from autograder.marking.answers import Answers
-from autograder.marking.groups import differences
+from autograder.marking.groups import Words, differences, words_of
 from autograder.nbgrader import marks as rows
 from autograder.nbgrader.history import read_changes
 from autograder.pages.feedback import FeedbackPages
@@ -131,12 +131,14 @@ class Desk(ExitStack):
         """The unmarked answers in this one's group, by their wording."""
         works, waiting = self.index.works, self.waiting(question) - {student}
         group = [s for s in self.index.groups(question).get(student, ()) if s in waiting]
-        by_text = defaultdict(list)
+        by_text, wordings = defaultdict(list), dict[Words, str]()
         for row in rows.read_marks(self.gradebook, self.scheme.id, question, group[:MAX_AT_ONCE]):
             (text, basis), mark = works[row.student].texts[question], mark_in(row)
             if row.manual_score is None and not mark.comment:  # so nobody's work is replaced
                 member = {"key": works[row.student].key, "stamp": mark.stamp(basis)}
-                by_text[" ".join(text.split())].append(member | {"mark": mark.model_dump()})
+                by_text[wordings.setdefault(words_of(text), text)].append(
+                    member | {"mark": mark.model_dump()}
+                )
         return [
             {"stretches": differences(works[student].texts[question][0], text), "members": members}
             for text, members in sorted(by_text.items(), key=lambda pair: -len(pair[1]))

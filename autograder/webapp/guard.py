@@ -16,8 +16,8 @@ from scenelab.errors import ScenelabError
 
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")  # at any port, for a tunnel
 _POLICY = (
-    "default-src 'none'; script-src 'self'; connect-src 'self'; frame-src 'self'; img-src data:; "
-    "style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+    "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data:; "
+    "style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 _STATUSES = {NotFound: 404, Conflict: 409, GradebookBusy: 503}
 

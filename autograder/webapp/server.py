@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import signal
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -34,6 +35,7 @@ _ROUTES = {
 
 def serve(course: Course, address: Address, when_ready: Callable[[Address], None]) -> None:
     """Until it is interrupted. If the port is taken, a free one is used."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with Desk(course) as desk, suppress(KeyboardInterrupt):
         asyncio.run(_serve(desk, address, when_ready))
 

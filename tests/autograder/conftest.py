@@ -2,13 +2,10 @@ import shutil
 
 import pytest
 
-from autograder.assignment.full import load_assignment
 from autograder.course import batch
-from autograder.course.create import create_course
 from autograder.course.layout import Course
-from autograder.demo import nbgrader
 from autograder.grading import jobs
-from tests.helpers import WORD_COUNTS, new_course
+from tests.helpers import new_course
 
 
 @pytest.fixture(scope="session")
@@ -19,20 +16,6 @@ def generated(tmp_path_factory, sandbox):
 @pytest.fixture
 def course(tmp_path, generated):
     return Course(shutil.copytree(generated, tmp_path / generated.name))
-
-
-@pytest.fixture(scope="session")
-def generated_words(tmp_path_factory, sandbox):
-    folder = tmp_path_factory.mktemp("words") / "course"
-    course = create_course(folder, load_assignment(folder=WORD_COUNTS, name="words"))
-    nbgrader(course, "generate_assignment", "words")
-    return folder
-
-
-@pytest.fixture
-def words(tmp_path, generated_words):
-    """A course on counting words, which has two small tasks and one question."""
-    return Course(shutil.copytree(generated_words, tmp_path / "course"), "words")
 
 
 _reports = {}

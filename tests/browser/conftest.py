@@ -24,7 +24,7 @@ def page():
         filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
     )
     need(program, "Chromium on the PATH")
-    expect.set_options(timeout=90_000)
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=OFFLINE)
         context = browser.new_context(viewport={"width": 1280, "height": 1000})

@@ -7,7 +7,7 @@ from PIL import Image
 
 from autograder.demo import answer_questions
 from scenelab.workspace.files import write_files
-from tests.helpers import hand_in, new_course, read_csv, scenelab, with_entries
+from tests.helpers import SECOND, hand_in, new_course, read_csv, scenelab, with_entries
 from tests.shipped import ASSIGNMENT
 
 ANSWER = "My answer <img src=x onerror=\"document.title='ran'\"> with $k = 1$"
@@ -43,6 +43,7 @@ def test_marking_in_formgrader_reaches_feedback_report_and_export(page, jupyter,
     expect(page.get_by_text("Rubric.")).to_have_count(2)
     assert page.locator("img[src^='data:image/png']").evaluate("i => i.naturalWidth") == 77
     assert page.locator("img[src=x]").count() == 0
+    expect(page.locator("body")).to_contain_text("def get_tiny_images")
     expect(page.get_by_text("More thoughts")).to_be_visible()
     proof = page.request.get(page.get_by_text("Open proof.pdf").evaluate("link => link.href"))
     assert (proof.body(), proof.headers["content-type"]) == (b"%PDF-1.4", "application/pdf")
@@ -66,6 +67,7 @@ def test_marking_in_formgrader_reaches_feedback_report_and_export(page, jupyter,
     ):
         expect(page.locator("body")).to_contain_text(text)
     page.goto((course.root / "report.html").as_uri())
+    assert f"{SECOND}: none -> 1.5" in scenelab("course", "history", "ann", cwd=course.root)
     expect(page.locator("#attention")).to_contain_text("<i>Absent</i>")
     expect(page.locator("#mistakes")).to_contain_text("nearest_neighbor")
     expect(page.locator("#leaders")).to_contain_text("ann")

@@ -36,11 +36,11 @@ function show(next, { keepsTyping = false } = {}) {
 }
 
 async function load(query) {
-  isBlind = true;
+  isBlind = $("controls").inert = true;
   try {
     show(await session.insist(address("/answer", query)));
   } finally {
-    isBlind = false;
+    isBlind = $("controls").inert = false;
   }
 }
 
@@ -105,7 +105,7 @@ function toggle(place) {
 }
 
 let pause;
-page.isEditing = () => Boolean(state) && $("comment").value !== state.mark.comment;
+page.isEditing = () => Boolean(state) && $("comment").value !== state.mark.comment.replace(/\r\n?/g, "\n");
 page.unsavedText = () => (page.isEditing() ? $("comment").value : "");
 page.flush = () => {
   clearTimeout(pause);
@@ -122,7 +122,9 @@ $("points").onchange = ({ target }) => {
   const typed = target.value === "" ? null : target.valueAsNumber;
   if (target.reportValidity()) change(() => ({ typed }));
 };
-$("points").onkeydown = ({ key, target }) => key === "Enter" && target.blur();
+$("points").onkeydown = ({ key, target }) => {
+  if (key === "Enter") target.blur();
+};
 $("confirm").onclick = () => state?.mark.waits && change(() => ({}));
 
 // ---- Groups
@@ -186,7 +188,10 @@ Object.assign(page.keys, {
   g: $("group").onclick,
   m: markGroup,
   c: () => $("comment").focus(),
-  p: () => $("points").select(),
+  p: () => {
+    $("points").focus();
+    $("points").select();
+  },
   a: () => {
     $("editor").open = true;
     $("add").elements.text.focus();

@@ -116,7 +116,10 @@ async function undo() {
   await page.showAgain(new URL(last.address));
 }
 
-page.showAgain = async (address) => goTo(address.href === location.href ? null : address);
+page.showAgain = async (address) => {
+  const isHere = address.pathname === location.pathname && address.search === location.search;
+  goTo(isHere ? null : address);
+};
 $("undo").onclick = page.keys.u = () => {
   page.flush?.();
   act(undo);

@@ -8,6 +8,7 @@ from nbformat import v4
 from nbgrader.apps.api import NbGraderAPI
 
 from autograder.course.layout import Course
+from autograder.course.scorecards import read_scorecards
 from autograder.demo import nbgrader
 from autograder.times import parse_time
 from tests.helpers import (
@@ -132,7 +133,7 @@ def test_lateness_follows_the_latest_upload(course):
         run(course, "grade")
         return totals(course)["canvas-1"]
 
-    assert total_after("ann_LATE_1_500_hw.zip") == 10
+    assert total_after("ann_LATE_1_500_hw.zip") == "needs_marking"  # by how many days?
     course = Course(course.root)
     formgrader = NbGraderAPI(course.coursedir, config=course.config)
     assert formgrader.get_autograded_students(ASSIGNMENT) == {"canvas-1"}
@@ -140,7 +141,8 @@ def test_lateness_follows_the_latest_upload(course):
     (course.folder("submitted", "canvas-1") / "timestamp.txt").write_text("2027-03-04 19:00 +01:00")
     assert totals(course) == {"canvas-1": 7}
     assert formgrader.get_autograded_students(ASSIGNMENT) == {"canvas-1"}
-    assert total_after("ann_LATE_1_600_hw.zip", b"2") == total_after("ann_LATE_1_700_hw.zip") == 7
+    assert total_after("ann_LATE_1_600_hw.zip", b"2") == "needs_marking"
+    assert read_scorecards(course)[0].running_total == 7  # it came no earlier than the last
     assert total_after("ann_1_800_hw.zip", b"3") == 11
 
 

@@ -38,7 +38,9 @@ def test_it_exports_the_same_and_takes_a_new_student(old):
         rows = exported(old)
         assert {student: rows[student] for student in before} == before
         assert {
-            s.id: text for s in read_scorecards(old) if (text := s.comments.get(FIRST))
+            s.id: said.comment
+            for s in read_scorecards(old)
+            if (said := s.judgements.get(FIRST)) and said.comment
         } == comments
 
     assert_the_same()

@@ -135,13 +135,28 @@ def test_pictures_formulas_tables_and_code(course):
     feedback = BeautifulSoup((course.root / "feedback_pages/ann.html").read_text(), "html.parser")
     for answer in (page(course, "ann", FIRST), feedback.select_one(".answer")):
         assert (
-            "Take x[i](y) and x[i](y), where d<5 and $k<N$. See https://example.com/a"
-            in answer.text
+            "Take x[i](y) and x[i](y), where d<5 and k<N. See https://example.com/a" in answer.text
         )
+        assert [part.name for part in answer.math.mrow] == ["mi", "mo", "mi"]
         assert [cell.text for cell in answer("td")] == ["1", "0.2", "3", "0.4"]
         assert answer.pre.text == "if a<b:\n\n    c[0](d)\n"
         assert [image["src"] for image in answer("img")] == [uri(png("red")), uri(png("blue"))]
         assert not answer("a") and "spy.png" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("tex", "shown"),
+    [
+        (r"\text{<script>f()</script>}", "<script>f()</script>"),
+        (r"\href{javascript:f()}{here}", "here"),
+        ("50% of it", "$50% of it$"),
+        (r"\newcommand{\a}{\a\a}\a", r"$\newcommand{\a}{\a\a}\a$"),
+        ("x^", "$x^$"),
+    ],
+)
+def test_a_formula_is_harmless_and_never_lost(tex, shown):
+    html = BeautifulSoup(from_markdown(f"${tex}$", lambda _: None), "html.parser")
+    assert html.text.strip() == shown and not html("script") and not html(href=True)
 
 
 PIECES = [
