@@ -15,7 +15,7 @@ from autograder.course.layout import Course
 from autograder.course.recorder import Recorder
 from autograder.course.records import DamagedRecord, Result
 from autograder.course.scorecard import Scorecard
-from autograder.course.scorecards import read_scorecards
+from autograder.course.scorecards import NO_TIME, read_scorecards
 from autograder.grading.hidden_images import data_version
 from autograder.grading.jobs import Job, run_jobs
 from autograder.grading.report import NOT_GRADED, Report, TaskResult, points_text
@@ -46,6 +46,10 @@ def grade_class(
     summary = f"Graded {len(done)}; {len(students) - len(done) - len(failed)} unchanged."
     changes = run.changes([scorecard for scorecard in scorecards if scorecard.id in done])
     notices = [*changes, *run.notices, *map(removal_notice, removed)]
+    if count := sum(NO_TIME in scorecard.why_held for scorecard in scorecards):
+        notices.append(
+            f"{count} totals wait for a time of handing in: run {course.command('roster')}."
+        )
     if failed:
         reasons = Counter(scorecard.why_held for scorecard in failed).most_common(_MOST_REASONS)
         lines = [f"  {count} x {reason}" for reason, count in reasons]

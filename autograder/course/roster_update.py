@@ -82,7 +82,7 @@ def _what_is_missing(course: Course, roster: Roster) -> Iterator[str]:
         "Not handed in": [c for c in cards if c.status == NOT_SUBMITTED],
         "Excused": [c for c in cards if c.is_excused],
         "Not on the roster": [c for c in handed_in if roster.people and not c.members],
-        "Time needed": [c for c in cards if NO_TIME in " ".join(c.reasons)],
+        "Time needed": [c for c in cards if NO_TIME in c.why_held],
     }
     for title, group in groups.items():
         if group:

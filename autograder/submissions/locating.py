@@ -183,11 +183,9 @@ class _Search:
                 name == _SINGLE_FILE,
             )
 
-        ranked = sorted(
-            ((rank(c), c) for c in self._copies(files)), key=lambda pair: pair[0], reverse=True
-        )
-        if not ranked:
-            return None
+        if len(copies := self._copies(files)) < 2:
+            return next(iter(copies), None)
+        ranked = sorted(((rank(c), c) for c in copies), key=lambda pair: pair[0], reverse=True)
         (best_rank, best), *others = ranked
         for other_rank, other in others:
             is_apart = other.package and other.home != best.home  # loose modules are told of later

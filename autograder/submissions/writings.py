@@ -77,7 +77,8 @@ class Writings:
 
 
 def _text(value: Any) -> str:
-    return "".join(value).encode(errors="replace").decode()
+    text = value if isinstance(value, str) else "".join(value)  # joining a text's letters is slow
+    return text.encode(errors="replace").decode()
 
 
 def _read_cells(path: str, file: File) -> list[Cell] | None:
@@ -102,7 +103,7 @@ def _read_cells(path: str, file: File) -> list[Cell] | None:
 
 
 def _base64(value: Any) -> str:
-    return re.sub(r"\s", "", _text(value))
+    return "".join(_text(value).split())
 
 
 def _attachments(bundles: Any) -> dict[str, str]:

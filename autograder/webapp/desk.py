@@ -16,6 +16,7 @@ from autograder.marking.groups import Words, differences, words_of
 from autograder.nbgrader import marks as rows
 from autograder.nbgrader.history import read_changes
 from autograder.pages.feedback import FeedbackPages
+from autograder.submissions.submission import Submission
 from autograder.webapp.index import ClassIndex, Version, version_of
 from scenelab.errors import ScenelabError
 
@@ -63,9 +64,9 @@ class Desk(ExitStack):
     def marker(self, name: str) -> Marker:
         return Marker(self.course, self.gradebook, self.scheme.id, name)
 
-    def answers_of(self, student: str) -> Answers:
-        writings, key = self.course.submission(student).writings, self.index.works[student].key
-        return Answers(self.given, writings, self.scheme.questions, f"/files/{key}/")
+    def answers_of(self, student: str, submission: Submission) -> Answers:
+        key = self.index.works[student].key
+        return Answers(self.given, submission.writings, self.scheme.questions, f"/files/{key}/")
 
     def waiting(self, item: str) -> set[str]:
         waiting = rows.waiting_students(self.gradebook, self.scheme.id, item)
@@ -92,10 +93,12 @@ class Desk(ExitStack):
             order = [s for s in order if s in waiting and (question, s) not in taken]
         return next(iter(order), None)
 
-    def mark_states(self, student: str, item: str = "") -> dict[str, dict[str, Any]]:
+    def mark_states(
+        self, student: str, submission: Submission, item: str = ""
+    ) -> dict[str, dict[str, Any]]:
         """By item, all that a page needs to show a mark and to change it."""
         result = Result.read(self.course.result_file(student))
-        problem = why_unmarkable(self.course, result, self.course.submission(student))
+        problem = why_unmarkable(self.course, result, submission)
         rubrics = Rubrics(self.course.assignment, self.gradebook, self.scheme.id)
         states = {}
         for row in rows.read_marks(self.gradebook, self.scheme.id, item, [student]):
@@ -116,11 +119,11 @@ class Desk(ExitStack):
             }
         return states
 
-    def answer_state(self, question: str, student: str) -> dict[str, Any]:
+    def answer_state(self, question: str, student: str, submission: Submission) -> dict[str, Any]:
         waiting, groups = self.waiting(question), self.index.groups(question)
         changes = read_changes(self.gradebook, self.scheme.id, [student])
         last = [line_of(c, self.course.zone) for c in changes if c.item == question][-1:]
-        return self.mark_states(student, question)[question] | {
+        return self.mark_states(student, submission, question)[question] | {
             "left": len(waiting),
             "total": len(groups),
             "alike": len(waiting.intersection(groups.get(student, ())) - {student}),

@@ -85,11 +85,15 @@ class Answer(_View):
             is_last = found is None
         if student is None:
             raise NotFound(f"Nobody has been graded yet. Run {desk.course.command('grade')}.")
-        state = desk.answer_state(question, student)
+        submission = desk.course.submission(student)
+        state = desk.answer_state(question, student, submission)
         state["others"] = desk.claim(tab, self.get_argument("who", ""), question, student)
         state["is_last"] = bool(where) and is_last
         if not self.get_argument("brief", ""):
-            answers, notebook = desk.answers_of(student), desk.scheme.notebook_of[question]
+            answers, notebook = (
+                desk.answers_of(student, submission),
+                desk.scheme.notebook_of[question],
+            )
             state["html"] = self.html(
                 "answer.html",
                 name=self.name_of(student),
@@ -112,7 +116,8 @@ class Alike(_View):
 class Student(_View):
     def get(self) -> None:
         card, desk = self.scorecard(), self.desk
-        sources = StudentSources(desk.course.submission(card.id).code, desk.course.assignment)
+        submission = desk.course.submission(card.id)
+        sources = StudentSources(submission.code, desk.course.assignment)
         verdicts = task_verdicts(desk.course.assignment, card)
         self.write(
             self.html(
@@ -124,7 +129,7 @@ class Student(_View):
                 verdicts=verdicts,
                 code={v.task.id: sources.of_task(v.task, v.messages) for v in verdicts},
                 files=[sources.whole(path) for path in list(sources.files)[:MAX_FILES]],
-                states=desk.mark_states(card.id),
+                states=desk.mark_states(card.id, submission),
                 history=list(history(desk.gradebook, desk.scheme.id, [card.id], desk.course.zone)),
             )
         )
@@ -141,7 +146,8 @@ class HandedIn(_View):
     """A document that a page cannot hold. Only a PDF is opened in the browser."""
 
     def get(self, key: str, path: str) -> None:
-        answers = self.desk.answers_of(self.desk.student(key))
+        student = self.desk.student(key)
+        answers = self.desk.answers_of(student, self.desk.course.submission(student))
         answers.elsewhere()
         if path not in answers.display.linked_files:
             raise NotFound("This work has no such file.")
