@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -35,6 +36,15 @@ def read_rows(file: Path) -> Rows:
         return max(map(split, ",;\t|"), key=lambda rows: sum(map(len, rows)))
     except csv.Error as error:
         raise ScenelabError(f"{file} is not a CSV file: {error}") from error
+
+
+def tidied(rows: Rows) -> Rows:
+    """With one spelling for each accent and space, and without rows that hold no word."""
+    return [
+        [unicodedata.normalize("NFC", re.sub(r"[^\S\n]+", " ", cell).strip()) for cell in row]
+        for row in rows
+        if re.search(r"\w", "".join(row))
+    ]
 
 
 def _cell(value: object) -> str:

@@ -70,9 +70,12 @@ def _submission_of(own: Course, word: str) -> str:
         known = named_work(own, gradebook)
     found = [id_ for id_, card in known.items() if card.answers_to(word)]
     if len(found) > 1:
-        raise ScenelabError(f"{word!r} could be {' or '.join(found)}. Give the id.")
+        choices = " or ".join(f"{id_} ({known[id_].name})" for id_ in found[:10])
+        raise ScenelabError(f"{word!r} could be {choices}. Give the id.")
     if not found:
-        raise ScenelabError(unknown_name("submission from", word, known))
+        raise ScenelabError(
+            unknown_name("submission from", word, [card.name for card in known.values()])
+        )
     return found[0]
 
 

@@ -4,6 +4,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from autograder.lms.uploads import ANONYMOUS, Upload, by_student
 from autograder.nbgrader.gradebook import assignment_id, enrol, enrolled
 from autograder.submissions.archives import MAX_MB, Refused, opened, refusing_damage
 from autograder.submissions.locating import locate_work
-from autograder.times import now
+from autograder.times import now, time_text
 from scenelab.errors import ScenelabError
 from scenelab.parallel import progress_bar
 from scenelab.workspace.files import contents, write_files
@@ -117,13 +118,20 @@ class _OneUpload:
         try:
             parts = _parts(self._upload)
             origin.upload = f"upload-{digest(parts)[:12]}"
+            kept = self._file.parent / origin.upload
+            if old and not (origin.order or self._is_repeat) and kept.is_dir():
+                self.news.append(
+                    "Skipped: this very upload has been replaced by a later one. "
+                    f"To go back to it, delete {kept} and collect again."
+                )
+                return
             if old and self._is_repeat and self._target.is_dir() and not old.problem:
                 origin.notes, origin.not_before = old.notes, old.not_before  # and repairs stay
             else:
-                notes = self._carry_over_time()
+                self._carry_over_time()
                 self._mark_as_interrupted()
-                write_files(self._file.parent / origin.upload, parts)
-                self._replace_submission(notes)
+                write_files(kept, parts)
+                self._replace_submission()
         except Refused as refusal:
             self._refuse(str(refusal))
         origin.write(self._file)
@@ -141,7 +149,7 @@ class _OneUpload:
         """The problem stands until someone changes the submitted folder."""
         old, origin, key = self._old, self._origin, self._course.submission(self._student).files_key
         origin.problem, origin.submission = problem, key
-        self.news += self._carry_over_time()
+        self._carry_over_time()
         if old and self._is_repeat and old.submission not in (None, key):
             origin.submission = old.submission
             self.news.append("The same upload as before; your repair is kept.")
@@ -149,12 +157,11 @@ class _OneUpload:
             self.problem = problem
             self.news.append(f"To repair it, put the student's files in {self._target}")
 
-    def _replace_submission(self, time_notes: list[str]) -> None:
+    def _replace_submission(self) -> None:
         files, notes = _unpacked(self._upload, self._course.assignment)
         history, target = self._file.parent, self._target
         shutil.rmtree(new := history / "unpacking", ignore_errors=True)
         write_files(new, files)
-        notes += time_notes
         if target.exists():
             if gone := sorted({file.name for file in target.glob("*.ipynb")} - set(files)):
                 notes.append(f"It lacks {', '.join(gone)}, which the earlier submission had.")
@@ -162,29 +169,32 @@ class _OneUpload:
             notes.append("This replaces an earlier submission, which is kept.")
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(new, target)
-        self.news = self._origin.notes = notes
+        self._origin.notes = notes
+        self.news += notes
 
-    def _carry_over_time(self) -> list[str]:
+    def _carry_over_time(self) -> None:
         """A newer upload came no earlier than the last, unless the LMS says that it is on time."""
-        notes: list[str] = []
-        times = [self._old.not_before] if self._old else []
-        if self._old and not self._is_repeat and any(person.handed_in for person in self._people):
-            times += [time[0] for time in map(self._roster.handed_in, self._people) if time]
-            self._roster.forget_times(self._people)
-            notes.append(
-                f"Its time in {self._roster.file.name} may be the earlier upload's, and is cleared."
-            )
+        times = [self._old.not_before, *self._take_old_times(self._old)] if self._old else []
         if self._upload.late is False:
-            return notes
+            return
         try:
             if stated := stated_time(self._course, self._student):
                 times = [stated]
         except DamagedRecord as damage:
-            return [*notes, f"{damage} It is not carried over."]
+            self.news.append(f"{damage} It is not carried over.")
         if time := max(filter(None, times), default=None):
             self._origin.not_before = time
-            notes.append(f"It counts as handed in no earlier than {time} UTC.")
-        return notes
+            earliest = time_text(time, self._course.zone)
+            self.news.append(f"The new upload counts as handed in no earlier than {earliest}.")
+
+    def _take_old_times(self, old: Origin) -> list[datetime]:
+        """Out of the roster. A time since the last collection is the new upload's, and stays."""
+        times = [time[0] for time in map(self._roster.handed_in, self._people) if time]
+        if self._is_repeat or old.is_older_than(times):
+            return []
+        if self._roster.forget_times(self._people):
+            self.news.append(f"The earlier upload's time is cleared from {self._roster.file.name}.")
+        return times
 
 
 def _parts(upload: Upload) -> dict[str, bytes]:

@@ -91,7 +91,7 @@ class LatePolicy:
     def _extended(self, due: datetime, extension: Extension) -> datetime:
         if isinstance(extension, Days):
             return to_utc(from_utc(due, self._course.zone) + extension * _DAY)
-        return extension if isinstance(extension, datetime) else due + extension
+        return max(due, extension) if isinstance(extension, datetime) else due + extension
 
     def is_late(self, arrival: Arrival | None) -> bool:
         return arrival is not None and arrival.earliest > arrival.due + self._grace

@@ -104,7 +104,8 @@ class Marker:
                     continue
                 if current.stamp(basis) != seen:
                     raise Conflict("This mark, or the work, has changed since it was shown to you.")
-                if seen_rubric not in (None, rubric.stamp):
+                keeps_items = (mark.items, mark.waits) == (current.items, current.waits)
+                if seen_rubric not in (None, rubric.stamp) and not keeps_items:
                     raise Conflict("Someone has changed the rubric.")
                 self._require_valid(item, mark, basis.points)
                 self._store(row, mark, rubric, result, _reasons(mark, current, rubric, note))
@@ -175,11 +176,11 @@ class Marker:
 
 def _reasons(mark: Mark, before: Mark, rubric: Rubric, note: str = "") -> str:
     parts = [note, "Confirmed" * (before.waits and not mark.waits)]
-    parts += [item.text for item in rubric.among(mark.items)]
+    parts += [item.text.removesuffix(".") for item in rubric.among(mark.items)]
     if mark.typed is not None:
         parts.append(f"Typed {points_text(mark.typed)}")
     elif not rubric.among(mark.items):
         parts.append("No mark by a person")
     if mark.comment or before.comment:
         parts.append(f"Comment: {mark.comment or 'none'}")
-    return "; ".join(part.removesuffix(".") for part in parts if part)
+    return "; ".join(filter(None, parts))

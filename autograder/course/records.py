@@ -1,5 +1,6 @@
 """What a course stores of each student beside the gradebook: results/ID.json and origin.json."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, Self
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from autograder.files import write_whole
 from autograder.grading.report import Report
 from autograder.submissions.submission import Submission
+from autograder.times import now
 from scenelab.errors import ScenelabError
 
 
@@ -59,6 +61,10 @@ class Origin(Record):
     def on_time(self) -> bool:
         """Canvas alone says so, and it alone numbers its uploads."""
         return self.order > 0 and not self.late
+
+    def is_older_than(self, times: Iterable[datetime]) -> bool:
+        """Whether one of these times of handing in has come since this upload was collected."""
+        return any(self.collected and self.collected < time < now() for time in times)
 
 
 class Basis(BaseModel, frozen=True):

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from autograder.course.layout import Course
 from autograder.lms.rosters import Listed
 from autograder.lms.sheets import folded
-from autograder.spreadsheets import read_rows, without_guard, write_rows
+from autograder.spreadsheets import read_rows, tidied, without_guard, write_rows
 from autograder.times import from_utc, has_time_of_day, typed_times
 from scenelab.errors import ScenelabError, unknown_name
 
@@ -39,7 +39,7 @@ class Person(Listed):
 
     @property
     def is_on_time(self) -> bool:
-        return folded(self.handed_in).replace("_", " ").replace("-", " ") == ON_TIME
+        return _is_on_time(self.handed_in)
 
 
 class Roster:
@@ -52,9 +52,9 @@ class Roster:
         if self.file.exists():
             self._read()
 
-    def handed_in(self, person: Person) -> tuple[datetime, datetime] | None:
+    def handed_in(self, person: Listed) -> tuple[datetime, datetime] | None:
         """The first and last moment that the row can mean, if it gives a time."""
-        if not person.handed_in or person.is_on_time:
+        if not person.handed_in or _is_on_time(person.handed_in):
             return None
         return typed_times(person.handed_in, self._zone)
 
@@ -71,13 +71,19 @@ class Roster:
             raise ValueError(f"write {text!r} like 2 days, 12 hours or 2027-03-04 17:00")
         if self._late and not has_time_of_day(text):
             text += f" {from_utc(self._late.due_time, self._zone):%H:%M:%S}"
-        return typed_times(text, self._zone)[1]
+        due = typed_times(text, self._zone)[1]
+        if self._late and due < self._late.due_time:
+            raise ValueError(f"{person.extension!r} is before the due date, {self._late.due}")
+        return due
 
-    def forget_times(self, people: Iterable[Person]) -> None:
-        if timed := [person for person in people if person.handed_in]:
-            for person in timed:
-                person.handed_in = ""
+    def forget_times(self, people: Iterable[Person]) -> bool:
+        """Returns whether there were any."""
+        timed = [person for person in people if person.handed_in]
+        for person in timed:
+            person.handed_in = ""
+        if timed:
             self.save()
+        return bool(timed)
 
     def save(self) -> None:
         others = list(dict.fromkeys(t for person in self.people.values() for t in person.others))
@@ -88,7 +94,7 @@ class Roster:
         write_rows(self.file, [[*COLUMNS, *others], *rows])
 
     def _read(self) -> None:
-        rows = [[without_guard(cell.strip()) for cell in row] for row in read_rows(self.file)]
+        rows = [[without_guard(cell) for cell in row] for row in tidied(read_rows(self.file))]
         headers = (i for i, row in enumerate(rows) if "id" in map(_column_of, row))
         if (top := next(headers, None)) is None:
             raise ScenelabError(f"{self.file} has no column called id.")
@@ -128,6 +134,10 @@ class Roster:
                 f"{self.file}, excused of {person.id}: write yes or nothing, "
                 f"not {person.excused!r}. Put a reason in a column of your own."
             )
+
+
+def _is_on_time(text: str) -> bool:
+    return re.sub(r"[_-]", " ", folded(text)) == ON_TIME
 
 
 def _column_of(title: str) -> str:

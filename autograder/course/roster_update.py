@@ -1,10 +1,12 @@
 """`scenelab course roster`: bring roster.csv up to date, and say what it still needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 
 from autograder.course.layout import Course
+from autograder.course.records import Origin
 from autograder.course.roster import ON_TIME, Person, Roster
 from autograder.course.scorecard import NOT_SUBMITTED
 from autograder.course.scorecards import NO_TIME, read_scorecards
@@ -24,7 +26,8 @@ def update_roster(course: Course, sheet: Path | None, zone: str | None) -> Itera
         if sheet:
             late = course.assignment.settings.late
             listed = people_in(read_rows(sheet), set(uploads.values()))
-            yield from _take_in(roster, listed, sheet, zone or (late.zone if late else ""))
+            yield from _settle_times(listed, sheet, zone or (late.zone if late else ""))
+            yield from _take_in(roster, listed, _replaced_times(course, roster, uploads))
         else:
             names, owned = enrolled(gradebook), find_owners(roster.people.values(), uploads).of_work
             taken = {id_.casefold() for id_ in roster.people}
@@ -40,20 +43,41 @@ def update_roster(course: Course, sheet: Path | None, zone: str | None) -> Itera
     yield from _what_is_missing(course, roster)
 
 
-def _take_in(roster: Roster, people: list[Listed], sheet: Path, zone: str) -> Iterator[str]:
-    """The LMS's names, teams and times replace the roster's. The instructor's exceptions stay."""
+def _settle_times(people: list[Listed], sheet: Path, zone: str) -> Iterator[str]:
     if not zone and any(listed.handed_in or listed.extension for listed in people):
         yield "The sheet's times are left out. Set `zone` under [late], or pass --zone."
-    ids = {id_.casefold(): id_ for id_ in roster.people}
     for listed in people:
-        id_ = ids.get(listed.id) or ids.get(listed.login.casefold()) or listed.id
-        person = roster.people.setdefault(id_, Person(id_))
         try:
             listed.handed_in = _with_zone(listed.handed_in, zone)
             listed.extension = _with_zone(listed.extension, zone)
         except ValueError as error:
             raise ScenelabError(f"{sheet}, {listed.name}: {error}.") from error
+
+
+def _replaced_times(
+    course: Course, roster: Roster, uploads: Mapping[str, str]
+) -> dict[str, datetime]:
+    """By person, when the upload came that their present one replaced."""
+    return {
+        person.id: origin.not_before
+        for id_, people in find_owners(roster.people.values(), uploads).of_work.items()
+        if (origin := Origin.read_if_whole(course.origin_file(id_))) and origin.not_before
+        for person in people
+    }
+
+
+def _take_in(
+    roster: Roster, people: list[Listed], replaced: Mapping[str, datetime]
+) -> Iterator[str]:
+    """The LMS's names, teams and times replace the roster's. The instructor's exceptions stay."""
+    ids = {id_.casefold(): id_ for id_ in roster.people}
+    for listed in people:
+        id_ = ids.get(listed.id) or ids.get(listed.login.casefold()) or listed.id
+        person = roster.people.setdefault(id_, Person(id_))
         if person.is_on_time:
+            listed.handed_in = ""
+        elif (time := roster.handed_in(listed)) and id_ in replaced and time[0] <= replaced[id_]:
+            yield f"{id_}: {listed.handed_in} is an earlier upload's time. Is the sheet old?"
             listed.handed_in = ""
         if person.extension and listed.extension not in ("", person.extension):
             yield f"{id_}: your extension stays. The LMS has one until {listed.extension}."
@@ -63,6 +87,7 @@ def _take_in(roster: Roster, people: list[Listed], sheet: Path, zone: str) -> It
         for column, cell in asdict(listed).items():
             if cell and column != "id":
                 setattr(person, column, cell)
+        roster.check(person)
 
 
 def _with_zone(text: str, zone: str) -> str:
@@ -88,8 +113,7 @@ def _what_is_missing(course: Course, roster: Roster) -> Iterator[str]:
         if group:
             yield f"{title}: {len(group)}"
             yield from (f"  {card.id}: {card.name}" for card in group)
+    if any(card.id.startswith("moodle-") for card in groups["Time needed"]):
+        yield "A new grading worksheet from Moodle has the times. Pass it to this command."
     if groups["Time needed"]:
-        yield (
-            f"In {roster.file.name}, type each one's handed_in, like 2027-03-01 17:30 or "
-            f"{ON_TIME!r}. Moodle's grading worksheet has the times: pass it to this command."
-        )
+        yield f"In {roster.file.name}, type each handed_in, like 2027-03-01 17:30 or {ON_TIME}."

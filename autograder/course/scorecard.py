@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from autograder.course.roster import Person
 from autograder.grading.report import NOT_GRADED, Report
+from autograder.lms.moodle import name_words
 
 GRADED, NEEDS_MARKING = "graded", "needs_marking"
 NOT_SUBMITTED, EXCUSED = "not_submitted", "excused"
@@ -82,8 +83,12 @@ class Scorecard:
         return None if self.raw_total is None else round(max(0, self.raw_total - self.penalty), 2)
 
     def answers_to(self, word: str) -> bool:
+        """A whole word of a name is enough, with or without its accents."""
         others = (text for p in self.members for text in (p.id, p.name, p.email, p.login, p.team))
-        return bool(word) and word.casefold() in map(str.casefold, (self.id, self.name, *others))
+        wanted = set(name_words(word))
+        return bool(wanted) and any(
+            wanted <= set(name_words(t)) for t in (self.id, self.name, *others)
+        )
 
     def assign_to(self, people: list[Person]) -> None:
         self.members = people

@@ -129,7 +129,7 @@ class _Filler:
             entry.submission.timestamp = stated
         listed = [time[0] for time in map(self._roster.handed_in, scorecard.members) if time]
         scorecard.timestamp = max(listed, default=stated)
-        if listed and origin and origin.collected and origin.collected < max(listed) < now():
+        if origin and origin.is_older_than(listed):
             scorecard.remarks.append("The LMS may have newer work. Download and collect again.")
         extension = entry.submission.extension if entry else None
         arrival = self._policy.arrival(stated, origin, scorecard.members, extension)

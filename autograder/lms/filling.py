@@ -26,6 +26,11 @@ def fill_sheet(
             "This is neither a Canvas gradebook (with columns Student and ID) nor a Moodle "
             "grading worksheet (with identifiers like 'Participant 7')."
         )
+    if students and not any(line.owners or line.obstacle for line in sheet.lines):
+        raise ScenelabError(
+            f"No row of this sheet fits a submission, such as {students[0].id}. "
+            "Is it another course's, or another assignment's?"
+        )
     factor, scaling = _scale(sheet.maximum, out_of)
     filled, remarks = list(sheet.top), [f"The grades are in the column {sheet.title!r}.", scaling]
     for line in sheet.lines:

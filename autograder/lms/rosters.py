@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from autograder.lms import canvas, moodle
 from autograder.lms.sheets import Table
-from autograder.spreadsheets import Rows
+from autograder.spreadsheets import Rows, tidied
 from scenelab.errors import ScenelabError
 
 _MOODLE_EXTENSION = re.compile(r"Extension granted until:\s*(.*?\d:\d\d(?:\s*[AP]M)?)", re.I)
@@ -26,6 +26,7 @@ class Listed:
 
 def people_in(rows: Rows, team_names: set[str]) -> list[Listed]:
     """`team_names` are those of the uploads, by which a translated Group column is found."""
+    rows = tidied(rows)
     if groups := Table.under(rows, "canvas_user_id"):
         return _from_canvas(groups, "canvas_user_id", "name", "login_id")
     if gradebook := canvas.find_table(rows):

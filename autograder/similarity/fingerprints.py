@@ -2,7 +2,8 @@
 
 A fingerprint is the shape of one expression or statement. Every name that a student chose is
 blanked, and a library's is spelt out, however it was imported. Each expression is also taken
-with its variables replaced by what they hold, which records how the steps are joined.
+with its variables replaced by what they hold and its numbers blanked, which records how the
+steps are joined.
 """
 
 import ast
@@ -80,6 +81,7 @@ class _Names:
         self.imported: dict[str, str] = {}
         self.chosen: set[str] = set()
         self.used: set[str] = set()
+        self.own_objects = {"self"}  # whose attributes the student named too
         for node in ast.walk(tree):
             match node:
                 case ast.Import(names=aliases):
@@ -99,6 +101,7 @@ class _Names:
             origin = prefix + (alias.name if alias.asname else name)
             if origin.partition(".")[0] in own_modules:
                 self.chosen.add(name)
+                self.own_objects.add(name)
             else:
                 self.imported[name] = origin.rpartition(".")[2]
 
@@ -121,11 +124,15 @@ class _Walker:
                 return Shape(word.encode(), 1)
             case ast.Constant(value=str()) | ast.JoinedStr():  # a message
                 return Shape(b"text", 1)
+            case ast.Constant(value=int() | float()) if (
+                self._follows_values
+            ):  # or one change would spread
+                return Shape(b"number", 1)
             case ast.Name(id=name):
                 return self._named(name)
             case ast.Attribute(value=owner, attr=name) if self._is_library(owner):
                 return Shape(name.encode(), 1)
-            case ast.Attribute(value=ast.Name(id="self")):
+            case ast.Attribute(value=ast.Name(id=owner)) if owner in self._names.own_objects:
                 return _BLANK
             case ast.Assign(targets=[ast.Name(id=name)], value=value):
                 return self._assigned(name, value)

@@ -87,7 +87,7 @@ def test_marking_by_keyboard_with_a_group_a_changed_item_and_undo(
     press(page, "u", "u", "u")
     assert sorted(marks(word_course)) == ["", "", "", "0", "1.5"]
     press(page, "p")
-    page.keyboard.type("0.7")
+    page.keyboard.type("0,7")
     press(page, "Enter")
     expect(page.locator("#score")).to_have_text("0.7 / 2 (typed)")
     page.get_by_label("Hide names").check()
@@ -110,19 +110,21 @@ def test_two_markers_get_other_answers_and_never_overwrite_unseen(
     expect(other.locator("#remark")).to_have_text("Pat has this answer open too.")
     press(page, "1")
     other.get_by_label("Comment").fill("Off the point.")
-    press(other, "Escape")
     expect(other.locator("#notice")).to_contain_text("Not saved.")
-    expect(other.locator("#notice")).to_contain_text("You had typed: Off the point.")
+    other.keyboard.type(" Unclear.")  # which still goes into the comment
+    expect(other.get_by_label("Comment")).to_have_value("Off the point. Unclear.")
     expect(other.locator("#changed")).to_contain_text("by Pat")
     assert totals(word_course)["moodle-4"] == 10
 
     other.unroute_all()
-    press(other, "2")
+    press(other, "Escape")
+    other.get_by_role("button", name="Does not answer").click()
     expect(page.locator("#notice")).to_contain_text("Someone else has changed")
     expect(page.locator("#score")).to_have_text("0 / 2")
-    press(page, "u")
+    page.get_by_role("button", name="Undo").click()
     expect(page.locator("#notice")).to_contain_text("Not saved.")
-    assert "2 -> 0  by Sam" in run(word_course, "history", "moodle-4").splitlines()[-1]
+    last = run(word_course, "history", "di").splitlines()[-1]
+    assert "2 -> 0  by Sam" in last and "Off the point. Unclear." in last
 
 
 def test_an_override_needs_a_reason_and_all_text_stays_text(page, server, word_course, expect):
@@ -149,7 +151,7 @@ def test_an_override_needs_a_reason_and_all_text_stays_text(page, server, word_c
     page.locator("#answer h2 a").click()
     task = page.locator("#counting")
     expect(task.locator(".code .k").first).to_have_text("def")
-    task.get_by_label("Points").fill("3.5")
+    task.get_by_label("Points").fill("3,5")
     task.get_by_role("button", name="Override").click()
     assert totals(word_course)["moodle-4"] == 9
     task.get_by_label("Reason").fill(f"Copied. {SCRIPT}")

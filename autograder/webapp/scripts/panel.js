@@ -1,6 +1,6 @@
 // Draws a mark and its rubric. Whatever people wrote goes in as text.
 
-import { $ } from "./session.js";
+import { $, pointsIn } from "./session.js";
 
 export const points = (number) => String(Math.round(100 * number) / 100);
 const copyOf = (template) => $(template).content.firstElementChild.cloneNode(true);
@@ -25,7 +25,6 @@ export function drawMark(state, toggle) {
   $("confirm").hidden = !mark.waits;
   $("group").hidden = !state.alike;
   $("group").replaceChildren(key("G"), ` ${state.alike} more like it`);
-  $("points").max = state.points;
   $("items").replaceChildren(
     ...rubric.map((item, place) => {
       const button = copyOf("item");
@@ -47,21 +46,26 @@ function key(letter) {
 
 // `change` gets an item's id, and its new fields or null to delete it.
 export function drawEditor(state, change) {
-  $("add").lost.max = state.points;
   $("edits").replaceChildren(
     ...state.rubric.map((item) => {
       const row = copyOf("edit");
       const [text, lost, remove] = row.children;
       text.value = item.text;
-      text.required = lost.required = true;
+      text.required = true;
       lost.value = points(item.share * state.points);
-      lost.max = state.points;
       text.onchange = () => text.reportValidity() && change(item.id, { text: text.value });
-      lost.onchange = () => lost.reportValidity() && change(item.id, { share: shareOf(lost, state) });
+      lost.onchange = () => {
+        const share = shareOf(lost, state);
+        if (share !== null) change(item.id, { share });
+      };
       remove.onclick = () => change(item.id, null);
       return row;
     }),
   );
 }
 
-export const shareOf = (field, state) => (state.points ? field.valueAsNumber / state.points : 0);
+// Null if the field is wrong, which it then says.
+export function shareOf(field, state) {
+  const lost = pointsIn(field, state.points);
+  return lost && lost / state.points;
+}

@@ -3,14 +3,15 @@
 import { drawEditor, drawMark, shareOf } from "./panel.js";
 import * as session from "./session.js";
 
-const { $, act, page, tell } = session;
+const { $, act, page, pointsIn, tell } = session;
 const item = document.querySelector("main").dataset.item;
 const tab = (sessionStorage.tab ??= crypto.randomUUID());
 const ALONE = ["correct", "nothing"]; // items that contradict any other
 const NEWS_MS = 2000;
 
 let state = null; // of the answer in view
-let isBlind = true; // while the marker cannot have seen what a key would change
+let isMoving = true; // to an answer that the marker cannot have seen yet
+let wasKeyIgnored = false;
 let editedRubric = ""; // the stamp of the rubric that the editor shows
 
 const address = (path, query) =>
@@ -35,13 +36,29 @@ function show(next, { keepsTyping = false } = {}) {
   editedRubric = state.rubric_stamp;
 }
 
-async function load(query) {
-  isBlind = $("controls").inert = true;
+async function moveTo(query) {
+  isMoving = $("controls").inert = true;
   try {
     show(await session.insist(address("/answer", query)));
   } finally {
-    isBlind = $("controls").inert = false;
+    isMoving = $("controls").inert = false;
   }
+}
+
+function isReady() {
+  wasKeyIgnored ||= isMoving;
+  return !isMoving;
+}
+
+// Shows this answer as it is now. A comment that is being typed stays, below any new one.
+async function reload() {
+  const next = await session.insist(address("/answer"));
+  const [seen, theirs, isEditing] = [state.mark.comment, next.mark.comment, page.isEditing()];
+  show(next, { keepsTyping: isEditing });
+  if (isEditing && theirs !== seen && !$("comment").value.includes(theirs)) {
+    $("comment").value = `${theirs}\n${$("comment").value}`;
+  }
+  isMoving = false;
 }
 
 // After the marker's own change. If another's came on top of it, the next one is refused.
@@ -52,24 +69,22 @@ async function update(ownStamp = state.stamp, ownRubric = state.rubric_stamp) {
 }
 
 async function showNews() {
-  const typed = page.unsavedText();
-  await load({});
-  const kept = typed ? `\nYou had typed: ${typed}` : "";
-  tell(`Someone else has changed this mark, its rubric or the work.${kept}`);
-  isBlind = true;
-  setTimeout(() => (isBlind = false), 700);
+  await reload();
+  session.interrupt("Someone else has changed this mark, its rubric or the work.");
 }
 
 function go(where) {
-  if (isBlind) return;
+  if (!isReady()) return;
   page.flush();
-  isBlind = true;
+  isMoving = true;
+  wasKeyIgnored = false;
   act(async () => {
     tell("");
-    await load({ go: where });
+    await moveTo({ go: where });
     if (!state.is_last) scrollTo(0, 0);
-    else if (state.left) tell("There is no other unmarked answer that nobody has open.");
-    else tell("Every answer to this question is marked.");
+    if (wasKeyIgnored) tell("Keys that you pressed before this answer appeared were ignored.");
+    else if (state.is_last && state.left) tell("No other unmarked answer is free.");
+    else if (state.is_last) tell("Every answer to this question is marked.");
   });
 }
 
@@ -77,7 +92,7 @@ setInterval(async () => {
   const before = session.started;
   if (!state || session.pending) return;
   const next = await session.ask(address("/answer", { brief: 1 })).catch(() => null);
-  if (!next || before !== session.started || page.isEditing()) return;
+  if (!next || before !== session.started || page.isEditing() || session.isTyping()) return;
   if (next.stamp !== state.stamp || next.rubric_stamp !== state.rubric_stamp) act(showNews);
   else if (JSON.stringify(next) !== JSON.stringify(state)) show(next, { keepsTyping: true });
 }, NEWS_MS);
@@ -85,9 +100,10 @@ setInterval(async () => {
 // ---- Marking
 
 function change(changesTo) {
-  if (isBlind || state.problem) return;
+  if (!isReady() || state.problem) return;
   act(async () => {
     const mark = { ...state.mark, waits: false, ...changesTo(state.mark) };
+    drawMark({ ...state, mark }, toggle);
     const [stamp] = await session.saveMarks(state, [state], mark);
     tell("");
     state.mark = mark;
@@ -106,7 +122,6 @@ function toggle(place) {
 
 let pause;
 page.isEditing = () => Boolean(state) && $("comment").value !== state.mark.comment.replace(/\r\n?/g, "\n");
-page.unsavedText = () => (page.isEditing() ? $("comment").value : "");
 page.flush = () => {
   clearTimeout(pause);
   const comment = $("comment").value;
@@ -119,18 +134,20 @@ $("comment").oninput = () => {
 };
 
 $("points").onchange = ({ target }) => {
-  const typed = target.value === "" ? null : target.valueAsNumber;
-  if (target.reportValidity()) change(() => ({ typed }));
+  const typed = target.value.trim() ? pointsIn(target, state.points) : null;
+  if (typed !== null || !target.value.trim()) change(() => ({ typed }));
 };
 $("points").onkeydown = ({ key, target }) => {
-  if (key === "Enter") target.blur();
+  if (key === "Enter" && (!target.value.trim() || pointsIn(target, state.points) !== null)) {
+    target.blur();
+  }
 };
 $("confirm").onclick = () => state?.mark.waits && change(() => ({}));
 
 // ---- Groups
 
 $("group").onclick = () => {
-  if (isBlind || !state.alike) return;
+  if (!isReady() || !state.alike) return;
   act(async () => {
     $("alike").innerHTML = (await session.insist(address("/alike"))).html;
     $("alike").hidden = false;
@@ -139,7 +156,7 @@ $("group").onclick = () => {
 };
 
 function markGroup() {
-  if (isBlind || $("alike").hidden) return;
+  if (!isReady() || $("alike").hidden) return;
   const ticked = [...$("alike").querySelectorAll("input:checked")];
   const members = ticked.flatMap((box) => JSON.parse(box.dataset.members));
   act(async () => {
@@ -170,6 +187,7 @@ $("add").onsubmit = (event) => {
   event.preventDefault();
   const { text, lost } = event.target.elements;
   const added = { id: crypto.randomUUID(), text: text.value, share: shareOf(lost, state) };
+  if (added.share === null) return;
   changeRubric((items) => [...items, added]);
   event.target.reset();
   document.activeElement.blur();
@@ -200,12 +218,12 @@ Object.assign(page.keys, {
 
 page.afterRefusal = () => {
   editedRubric = "";
-  return load({});
+  return reload();
 };
 const showElsewhere = page.showAgain;
 page.showAgain = (place) => {
   const isHere = place.pathname === location.pathname && place.searchParams.get("item") === item;
-  return isHere ? load({ key: place.searchParams.get("key") }) : showElsewhere(place);
+  return isHere ? moveTo({ key: place.searchParams.get("key") }) : showElsewhere(place);
 };
 
-load({ key: new URLSearchParams(location.search).get("key") ?? "" }).catch((e) => tell(e.message));
+moveTo({ key: new URLSearchParams(location.search).get("key") ?? "" }).catch((e) => tell(e.message));

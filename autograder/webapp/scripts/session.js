@@ -3,13 +3,33 @@
 export const $ = (id) => document.getElementById(id);
 export const who = () => localStorage.who ?? "";
 
-// A page sets these, and may add flush, unsavedText, afterRefusal and showAgain.
+// A page sets these, and may add flush, afterRefusal and showAgain.
 export const page = { keys: {}, isEditing: () => false };
 
 export function tell(text) {
   $("notice").textContent = text;
   $("notice").hidden = !text;
 }
+
+// After news, keys do nothing until the marker pauses, since they were meant for what was there.
+const PAUSE_MS = 700;
+let deafUntil = 0;
+
+export function interrupt(text) {
+  tell(text);
+  deafUntil = performance.now() + PAUSE_MS;
+}
+
+// A field of type "number" would drop a decimal comma, and read 0,5 as 5.
+export function pointsIn(field, most) {
+  const text = field.value.trim().replace(",", ".");
+  const isValid = /^\d*\.?\d+$/.test(text) && Number(text) <= most;
+  field.setCustomValidity(isValid ? "" : `Type points from 0 to ${most}.`);
+  field.addEventListener("input", () => field.setCustomValidity(""), { once: true });
+  return field.reportValidity() ? Number(text) : null;
+}
+
+export const isTyping = () => document.activeElement.matches("textarea, input:not([type=checkbox])");
 
 // ---- Requests
 
@@ -33,7 +53,7 @@ export async function insist(path, body) {
     } catch (error) {
       if (error instanceof Refusal) throw error;
       const cause = error instanceof TypeError ? "The server does not answer." : error.message;
-      tell(`${cause} Keep this page open: it tries again, and loses nothing.`);
+      tell(`${cause} Keep this page open. It tries again, and changes that wait are then saved: ${pending}.`);
       await new Promise((resolve) => setTimeout(resolve, 500));
     }
   }
@@ -55,10 +75,9 @@ export function act(action) {
     try {
       if (refusals === refusalsBefore) await action();
     } catch (error) {
-      const typed = page.unsavedText?.();
       await page.afterRefusal?.().catch(() => {});
       refusals += 1;
-      tell(`Not saved. ${error.message}${typed ? `\nYou had typed: ${typed}` : ""}`);
+      interrupt(`Not saved. ${error.message}`);
     }
     pending -= 1;
     if (!pending) $("saving").textContent = refusals === refusalsBefore ? "Saved" : "Not saved";
@@ -130,8 +149,12 @@ keepUndoings();
 
 addEventListener("keydown", (event) => {
   if ($("introduction").open || event.altKey || event.ctrlKey || event.metaKey) return;
-  if (event.target.matches("textarea, input:not([type=checkbox])")) {
+  if (isTyping()) {
     if (event.key === "Escape") event.target.blur();
+    return;
+  }
+  if (performance.now() < deafUntil) {
+    deafUntil = performance.now() + PAUSE_MS;
     return;
   }
   const digit = event.code.match(/^Digit(\d)$/)?.[1]; // whatever the keyboard's layout

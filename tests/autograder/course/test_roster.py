@@ -49,6 +49,8 @@ def zip_of(course, name):
 
 def test_moodles_times_decide_and_missing_ones_are_asked_for(word_course):
     course = word_course
+    (kept,) = course.origin_file("moodle-1").parent.glob("upload-*/*")
+    first = {moodle_name("Ann Lee", 1): kept.read_bytes()}
     append_to(course.settings_file, LATE)
     assert totals(course, "--code-only")["moodle-1"] == "needs_marking"
     assert "Time needed: 4" in run(course, "roster")
@@ -79,8 +81,12 @@ def test_moodles_times_decide_and_missing_ones_are_asked_for(word_course):
     assert "late penalty: 5 -> 2.5" in run(course, "history", "moodle-1")
 
     resubmit(course, 4, RIGHT + "# Later.\n")
+    resubmit(course, 1, RIGHT + "# Later.\n")
+    assert "Is the sheet old?" in run(course, "roster", "s.csv")
+    assert "replaced by a later one" in collected(course, first)
     run(course, "grade")
-    assert totals(course, "--code-only")["moodle-4"] == "needs_marking"
+    now = totals(course, "--code-only")
+    assert now["moodle-1"] == now["moodle-4"] == "needs_marking"
 
 
 def test_a_translated_worksheet_in_another_zone(word_course):
@@ -157,6 +163,7 @@ def test_a_teammate_with_two_uploads_to_choose_from_waits(words):
     [
         ("id,extension\nann,2", "extension of ann: write '2' like 2 days"),
         ("id,handed_in\nann,2/3/2026 10:00", "either of two days"),
+        ("id,extension\nann,2025-03-04", "before the due date"),
         ("id,excused\nann,ill", "write yes or nothing"),
         ("id,extention\nann,2 days", "Did you mean 'extension'"),
         ("id\nann\nANN", "missing or repeated"),

@@ -78,6 +78,11 @@ def graded(course, remembered_grading):
     return grade
 
 
+def test_a_sheet_that_fits_nobody_is_refused():
+    with pytest.raises(ScenelabError, match="No row of this sheet fits"):
+        fill_sheet([MOODLE, participant(1, "Ann")], SCORECARDS[:2], "scenelab", [15])
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "windows-1252"])
 @pytest.mark.parametrize("separator", ",;\t")
 @pytest.mark.parametrize("above", [[], [["Grades, spring"], [], ["", ""]]])
