@@ -31,13 +31,15 @@ from benchmarks.measure import row, scenelab
 from scenelab.workspace.answers import grade_id
 from scenelab.workspace.files import write_files
 
-# Resolves with the milliseconds from a key to the next frame after the page has changed.
-_TIMED_KEY = """([key, code, id]) => new Promise((resolve) => {
-    const start = performance.now();
-    const finish = () => requestAnimationFrame(() => resolve(performance.now() - start));
-    new MutationObserver((_, observer) => { observer.disconnect(); finish(); })
-        .observe(document.getElementById(id), { childList: true });
-    document.body.dispatchEvent(new KeyboardEvent("keydown", { key, code, bubbles: true }));
+# Resolves with the milliseconds from a key to the first frame after all that it began is done.
+_TIMED_KEY = """(key) => new Promise((resolve) => {
+    const start = performance.now(), status = document.getElementById("saving");
+    new MutationObserver((_, observer) => {
+        if (status.textContent !== "Saved") return;
+        observer.disconnect();
+        requestAnimationFrame(() => resolve(performance.now() - start));
+    }).observe(status, { childList: true });
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
 })"""
 
 
@@ -90,23 +92,21 @@ def _in_browser(page: Page, course: Course, link: str, what: str) -> None:
         page.goto(f"{base}question?item={name}")
         page.wait_for_selector("#items button")
 
-    def timed(key: str, code: str, changed: str) -> float:
-        milliseconds = page.evaluate(_TIMED_KEY, [key, code, changed])
-        page.wait_for_function("() => document.getElementById('saving').textContent == 'Saved'")
-        return float(milliseconds)
+    def timed(key: str) -> float:
+        return float(page.evaluate(_TIMED_KEY, key))
 
     page.goto(link)
     page.keyboard.type("Benchmark\n")
     row(what, "the front page", _milliseconds(lambda: page.goto(base)))
     for name in list(course.assignment.questions)[:3]:
         row(what, f"opening {name}", _milliseconds(lambda: open_question(name)))  # noqa: B023
-    timed("1", "Digit1", "score")
-    row(what, "showing a group", f"{timed('g', 'KeyG', 'alike'):.0f} ms")
-    row(what, "marking it", f"{timed('m', 'KeyM', 'score'):.0f} ms", page.inner_text("#notice"))
-    times = [(timed("n", "KeyN", "answer"), timed("2", "Digit2", "score")) for _ in range(100)]
+    timed("1")
+    row(what, "showing a group", f"{timed('g'):.0f} ms")
+    row(what, "marking it", f"{timed('m'):.0f} ms", page.inner_text("#notice"))
+    times = [(timed("n"), timed("2")) for _ in range(100)]
     row(what, "the next answer", _spread([next_answer for next_answer, _ in times]))
     row(what, "saving a mark", _spread([saving for _, saving in times]))
-    for path in ("student", "feedback"):
+    for path in ("student", "code", "feedback"):
         row(what, f"a {path} page", _milliseconds(lambda: page.goto(f"{base}{path}?id=student-7")))  # noqa: B023
     row(
         what,

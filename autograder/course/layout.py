@@ -114,9 +114,8 @@ class Course:
     def students(self, step: str = "submitted") -> list[str]:
         """Everyone who has a folder at this step."""
         pattern = self.folder(step, "*").relative_to(self.coursedir.root)
-        level = pattern.parts.index("*")
-        found = Path(self.coursedir.root).glob(str(pattern))
-        return sorted(path.relative_to(self.coursedir.root).parts[level] for path in found)
+        from_end = pattern.parts.index("*") - len(pattern.parts)
+        return sorted(path.parts[from_end] for path in Path(self.coursedir.root).glob(str(pattern)))
 
     def submission(self, student: str) -> Submission:
         return Submission(self.folder("submitted", student), self.assignment)

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import signal
 import socket
 from collections.abc import Callable
@@ -25,6 +26,7 @@ _ROUTES = {
     "/answer": views.Answer,
     "/alike": views.Alike,
     "/student": views.Student,
+    "/code": views.Code,
     "/feedback": views.Feedback,
     r"/files/(\w+)/(.+)": views.HandedIn,
     r"/scripts/([a-z]+\.js)": views.Script,
@@ -37,6 +39,9 @@ def serve(course: Course, address: Address, when_ready: Callable[[Address], None
     """Until it is interrupted. If the port is taken, a free one is used."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with Desk(course) as desk, suppress(KeyboardInterrupt):
+        for question in desk.scheme.questions:  # now, so that no page waits for it
+            desk.index.groups(question)
+        gc.freeze()  # or a collection would now and then hold up a key press
         asyncio.run(_serve(desk, address, when_ready))
 
 

@@ -17,7 +17,7 @@ from autograder.webapp.desk import NotFound
 from autograder.webapp.guard import Guarded
 from scenelab.errors import ScenelabError
 
-MAX_FILES = 30  # of code, on a student's page
+MAX_FILES = 30  # of one student's code, that are shown
 
 
 class _View(Guarded):
@@ -128,11 +128,18 @@ class Student(_View):
                 scheme=desk.scheme,
                 verdicts=verdicts,
                 code={v.task.id: sources.of_task(v.task, v.messages) for v in verdicts},
-                files=[sources.whole(path) for path in list(sources.files)[:MAX_FILES]],
                 states=desk.mark_states(card.id, submission),
                 history=list(history(desk.gradebook, desk.scheme.id, [card.id], desk.course.zone)),
             )
         )
+
+
+class Code(_View):
+    def get(self) -> None:
+        course, student = self.desk.course, self.student()
+        sources = StudentSources(course.submission(student).code, course.assignment)
+        files = [sources.whole(path) for path in list(sources.files)[:MAX_FILES]]
+        self.write(self.html("code.html", name=self.name_of(student), files=files))
 
 
 class Feedback(_View):

@@ -203,7 +203,8 @@ def test_no_page_scrolls_sideways_on_a_phone(page, server, word_course):
     report, similar, pages = map(word_course.own_path, files)
     addresses = [file.as_uri() for file in (report, similar, pages / "moodle-5.html")]
     addresses += [
-        server.base + path for path in ("", "student?id=moodle-3", f"question?item={QUESTION}")
+        server.base + path
+        for path in ("", "student?id=moodle-3", "code?id=moodle-3", f"question?item={QUESTION}")
     ]
     page.set_viewport_size({"width": 390, "height": 800})
     sign_in(page, server, "Pat")

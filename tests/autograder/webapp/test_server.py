@@ -46,6 +46,8 @@ def test_only_the_token_and_our_own_page_get_in_and_bad_requests_say_why(word_co
             ("/",),
             (ANSWER,),
             ("/student?id=moodle-1",),
+            ("/code?id=moodle-1",),
+            ("/feedback?id=moodle-1",),
             ("/scripts/panel.js",),
             ("/marks", change),
         ]
