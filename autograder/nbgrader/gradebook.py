@@ -12,7 +12,7 @@ from nbgrader.api import SubmittedNotebook as Part
 from sqlalchemy.exc import SAWarning
 from sqlalchemy.orm import load_only
 
-from autograder.nbgrader.marks import read_details
+from autograder.nbgrader.marks import read_details, shortcut_to
 
 # Stock nbgrader runs a submitted notebook with the kernel that the gradebook names. It reaches
 # our assignments only where the course's nbgrader_config.py was not loaded, and then stops here.
@@ -105,6 +105,7 @@ def read_entries(
 
     def in_cells(table: Any) -> Any:
         rows = in_notebooks(table, BaseCell.name).join(table, table.notebook_id == Part.id)
+        rows = rows.filter(*shortcut_to(table.__table__, students))
         return rows.join(BaseCell, BaseCell.id == table.cell_id)
 
     entries = {student: Entry(row) for student, row in query(Submission)}

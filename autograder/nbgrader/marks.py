@@ -50,11 +50,21 @@ def select_from_cells(table: Any, *columns: Any) -> Any:
     return select(*columns).select_from(joined)
 
 
+def shortcut_to(table: Any, students: Collection[str] | None) -> list[Any]:
+    """Conditions that find one student's grades or comments by nbgrader's only index on them."""
+    if students is None or len(students) != 1:
+        return []
+    own = select(submissions.c.id).where(submissions.c.student_id.in_(students)).correlate(None)
+    parts = select(_parts.c.id).where(_parts.c.assignment_id.in_(own)).correlate(None)
+    return [table.c.notebook_id.in_(parts), table.c.cell_id.in_(select(cells.c.id).correlate(None))]
+
+
 def read_marks(
     gradebook: Any, assignment_id: str, item: str = "", students: Collection[str] | None = None
 ) -> list[StoredMark]:
     def rows(table: Any, *columns: Any) -> Any:
         query = select_from_cells(table, submissions.c.student_id, cells.c.name, *columns)
+        query = query.where(*shortcut_to(table, students))
         if table is grades:
             query = query.outerjoin(tables.details, tables.details.c.grade_id == grades.c.id)
         if item:
@@ -73,7 +83,7 @@ def read_details(gradebook: Any, assignment_id: str, students: Collection[str] |
     """Rows of a student, an item and the details of its mark."""
     table = tables.details
     query = select_from_cells(grades, submissions.c.student_id, cells.c.name, table.c.content)
-    query = query.join(table, table.c.grade_id == grades.c.id)
+    query = query.join(table, table.c.grade_id == grades.c.id).where(*shortcut_to(grades, students))
     return gradebook.db.execute(_of(query, assignment_id, students))
 
 
