@@ -59,9 +59,8 @@ def write_feedback(course: Course, scorecards: Sequence[Scorecard]) -> Iterator[
     scheme, folder = current_scheme(course), course.own_path(FOLDER)
     pages = FeedbackPages(course, scheme, read_given(course, scheme))
     finished = {card.id: card for card in scorecards if card.status == GRADED}
-    for student in {*course.students(), *(card.id for card in scorecards)} - finished.keys():
-        if "/" not in student:  # as an id that was typed into the roster might have
-            (folder / f"{student}.html").unlink(missing_ok=True)
+    for student in {*course.students(), *course.recorded_students()} - finished.keys():
+        (folder / f"{student}.html").unlink(missing_ok=True)
     for student, card in finished.items():
         write_whole(folder / f"{student}.html", pages.page_for(card))
     yield from (f"Held back {line}" for line in held_back(scorecards))

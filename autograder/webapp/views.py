@@ -138,7 +138,8 @@ class Code(_View):
     def get(self) -> None:
         course, student = self.desk.course, self.student()
         sources = StudentSources(course.submission(student).code, course.assignment)
-        files = [sources.whole(path) for path in list(sources.files)[:MAX_FILES]]
+        paths = sorted(sources.files, key=lambda path: path.endswith("__init__.py"))
+        files = [sources.whole(path) for path in paths[:MAX_FILES]]
         self.write(self.html("code.html", name=self.name_of(student), files=files))
 
 

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from scenelab.datasets import load_dataset
+from scenelab.results import ResultsPage
 from tests.helpers import exported, run, totals
 from tests.word_class import QUESTION, SCRIPT, marker, marking_server
 
@@ -201,7 +203,12 @@ def test_no_page_scrolls_sideways_on_a_phone(page, server, word_course):
         run(word_course, command)
     files = ("report.html", "similar.html", "feedback_pages")
     report, similar, pages = map(word_course.own_path, files)
-    addresses = [file.as_uri() for file in (report, similar, pages / "moodle-5.html")]
+    data, results = load_dataset("practice"), word_course.root / "results.html"
+    ResultsPage("One class for all", data, data.classes[:1] * len(data.test_labels)).save(results)
+    page.goto(results.as_uri())
+    cells = [row.get_by_role("cell").all_inner_texts() for row in page.get_by_role("row").all()[1:]]
+    assert cells == [["100", *[""] * (len(data.classes) - 1)]] * len(data.classes)
+    addresses = [file.as_uri() for file in (results, report, similar, pages / "moodle-5.html")]
     addresses += [
         server.base + path
         for path in ("", "student?id=moodle-3", "code?id=moodle-3", f"question?item={QUESTION}")
