@@ -1,6 +1,7 @@
 """The `scenelab course` commands for marking, appeals, exceptions and copying."""
 
 import json
+import threading
 import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,8 +28,9 @@ def mark(own: Course, port: int | None, no_browser: bool, new_token: bool) -> No
     def announce(address: Address) -> None:
         click.echo(f"Mark at {address.link}")
         click.echo("Whoever has this link can change marks. Press Ctrl+C to stop.")
-        if not no_browser:
-            webbrowser.open(opening_page(address).as_uri())
+        if not no_browser:  # in a thread, since some browsers return only when they are closed
+            page = opening_page(address).as_uri()
+            threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()
 
     address = marking_address(own, new_token=new_token)
     serve(own, address if port is None else address._replace(port=port), announce)

@@ -120,7 +120,7 @@ class Marker:
             if old.stamp not in (seen, new.stamp):
                 raise Conflict("Someone has changed the rubric.")
             rows.write_rubric(self._book, self._id, question, new.model_dump())
-            updated, kept, changes = 0, 0, []
+            updated, kept, new_rows, changes = 0, 0, [], []
             for row in rows.read_marks(self._book, self._id, question):
                 mark = mark_in(row)
                 if set(old.among(mark.items)) == set(new.among(mark.items)):
@@ -129,9 +129,10 @@ class Marker:
                 score = new.score(mark.items, points) if is_free else row.manual_score
                 updated, kept = updated + is_free, kept + (not is_free)
                 needs_a_look = row.needs_a_look if mark.waits else score is None
-                self._write(row, mark, score, needs_a_look)
+                new_rows.append(_with_mark(row, mark, score, needs_a_look))
                 why = f"the rubric was changed. {_reasons(mark, mark, new)}"
                 changes.append(self._change(row, score, why))
+            rows.write_marks(self._book, new_rows)
             add_changes(self._book.db, changes)
         others = f" {kept} with typed or waiting points keep those." if kept else ""
         return f"The rubric is saved. Marks that follow it: {updated}.{others}"
@@ -159,12 +160,9 @@ class Marker:
             hold = result.held.get(row.item)
             score = hold.manual_score if hold else None
             mark = mark if hold else Mark(comment=mark.comment)
-        self._write(row, mark, score, mark.waits or (score is None and item.needs_a_look))
+        needs_a_look = mark.waits or (score is None and item.needs_a_look)
+        rows.write_marks(self._book, [_with_mark(row, mark, score, needs_a_look)])
         add_changes(self._book.db, [self._change(row, score, why)])
-
-    def _write(self, row: StoredMark, mark: Mark, score: float | None, needs_a_look: bool) -> None:
-        new = row._replace(manual_score=score, needs_a_look=needs_a_look, comment=mark.comment)
-        rows.write_mark(self._book, new._replace(details=mark.details(score)))
 
     def _change(self, row: StoredMark, score: float | None, why: str) -> Change:
         before, after = (
@@ -172,6 +170,11 @@ class Marker:
             for manual in (row.manual_score, score)
         )
         return Change(self._id, row.student, row.item, now(), self._name, before, after, why)
+
+
+def _with_mark(row: StoredMark, mark: Mark, score: float | None, needs_a_look: bool) -> StoredMark:
+    new = row._replace(manual_score=score, needs_a_look=needs_a_look)
+    return new._replace(comment=mark.comment, details=mark.details(score))
 
 
 def _reasons(mark: Mark, before: Mark, rubric: Rubric, note: str = "") -> str:

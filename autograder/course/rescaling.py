@@ -42,6 +42,6 @@ def _scale(gradebook: Any, entry: Entry, name: str, rubric: Rubric, old: float, 
     if mark.typed is not None:
         mark = mark.model_copy(update={"typed": round(mark.typed * new / old, 2)})
     score = mark.score(rubric, new)
-    write_details(gradebook, grade.id, mark.details(score))
+    write_details(gradebook, {grade.id: mark.details(score)})
     grade.manual_score = score
     grade.needs_manual_grade = score is None and grade.auto_score is None

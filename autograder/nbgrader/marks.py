@@ -1,6 +1,6 @@
 """Marks as plain rows, quick enough to read for a whole class at each key press."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from nbgrader.api import (
     SubmittedAssignment,
     SubmittedNotebook,
 )
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.exc import DBAPIError
 
 from autograder.nbgrader import tables
@@ -92,18 +92,30 @@ def _of(query: Any, assignment_id: str, students: Collection[str] | None = None)
     return query if students is None else query.where(submissions.c.student_id.in_(students))
 
 
-def write_mark(gradebook: Any, mark: StoredMark) -> None:
+def write_marks(gradebook: Any, marks: Sequence[StoredMark]) -> None:
     """Only what a person decides is written."""
-    scores = {"manual_score": mark.manual_score, "needs_manual_grade": mark.needs_a_look}
-    gradebook.db.execute(grades.update().where(grades.c.id == mark.grade_id).values(scores))
-    if mark.comment_id:
-        comment = comments.update().where(comments.c.id == mark.comment_id)
-        gradebook.db.execute(comment.values(manual_comment=mark.comment or None))
-    write_details(gradebook, mark.grade_id, mark.details)
+    scores = [
+        {
+            "row": mark.grade_id,
+            "manual_score": mark.manual_score,
+            "needs_manual_grade": mark.needs_a_look,
+        }
+        for mark in marks
+    ]
+    texts = [
+        {"row": m.comment_id, "manual_comment": m.comment or None} for m in marks if m.comment_id
+    ]
+    for table, values in ((grades, scores), (comments, texts)):
+        if values:
+            gradebook.db.execute(table.update().where(table.c.id == bindparam("row")), values)
+    write_details(gradebook, {mark.grade_id: mark.details for mark in marks})
 
 
-def write_details(gradebook: Any, grade_id: str, details: Any) -> None:
-    _replace(gradebook, tables.details, details, grade_id=grade_id)
+def write_details(gradebook: Any, by_grade: Mapping[str, Any]) -> None:
+    table = tables.details
+    if values := [{"grade_id": id_, "content": content} for id_, content in by_grade.items()]:
+        gradebook.db.execute(table.delete().where(table.c.grade_id.in_(by_grade)))
+        gradebook.db.execute(table.insert(), values)
 
 
 def waiting_students(gradebook: Any, assignment_id: str, item: str) -> set[str]:
@@ -136,12 +148,9 @@ def read_rubrics(gradebook: Any, assignment_id: str) -> dict[str, Any]:
 
 
 def write_rubric(gradebook: Any, assignment_id: str, question: str, content: Any) -> None:
-    _replace(gradebook, tables.rubrics, content, assignment_id=assignment_id, question=question)
-
-
-def _replace(gradebook: Any, table: Any, content: Any, **key: str) -> None:
-    gradebook.db.execute(table.delete().filter_by(**key))
-    gradebook.db.execute(table.insert(), key | {"content": content})
+    key = {"assignment_id": assignment_id, "question": question}
+    gradebook.db.execute(tables.rubrics.delete().filter_by(**key))
+    gradebook.db.execute(tables.rubrics.insert(), key | {"content": content})
 
 
 class GradebookBusy(ScenelabError):
