@@ -14,9 +14,11 @@ export function tell(text) {
 // After news, keys do nothing until the marker pauses, since they were meant for what was there.
 const PAUSE_MS = 700;
 let deafUntil = 0;
+let interruptions = 0;
 
 export function interrupt(text) {
   tell(text);
+  interruptions += 1;
   deafUntil = performance.now() + PAUSE_MS;
 }
 
@@ -59,28 +61,28 @@ export async function insist(path, body) {
   }
 }
 
-// ---- Actions run one after another. When one is refused, those behind it are dropped.
+// ---- Actions run one after another. A refusal, or news, drops those that wait.
 
 let queue = Promise.resolve();
-let refusals = 0;
 export let started = 0;
 export let pending = 0;
 
 export function act(action) {
-  const refusalsBefore = refusals;
+  const interruptionsBefore = interruptions;
   started += 1;
   pending += 1;
   $("saving").textContent = "Saving";
   queue = queue.then(async () => {
+    let isDone = interruptions === interruptionsBefore;
     try {
-      if (refusals === refusalsBefore) await action();
+      if (isDone) await action();
     } catch (error) {
+      isDone = false;
       await page.afterRefusal?.().catch(() => {});
-      refusals += 1;
       interrupt(`Not saved. ${error.message}`);
     }
     pending -= 1;
-    if (!pending) $("saving").textContent = refusals === refusalsBefore ? "Saved" : "Not saved";
+    if (!pending) $("saving").textContent = isDone ? "Saved" : "Not saved";
   });
   return queue;
 }
