@@ -1,5 +1,6 @@
 """nbgrader's feedback pages: none goes out unfinished, and none out of date."""
 
+import textwrap
 from typing import Any
 
 from nbformat import from_dict, v4
@@ -65,7 +66,9 @@ def _for_student(course: Course, scorecard: Scorecard, cells: list[Any]) -> list
     for cell in (cell for cell in cells if FOR_MARKERS not in tags(cell)):
         shown.append(cell)
         if (name := str(grade_id(cell))) in verdicts:
-            cell.outputs = [from_dict(printed(verdicts[name].as_text()))]
+            lines = verdicts[name].as_text().splitlines()  # which nbgrader's page would cut off
+            text = "\n".join(textwrap.fill(line, 100, break_on_hyphens=False) for line in lines)
+            cell.outputs = [from_dict(printed(text))]
         elif name in scorecard.judgements and (items := scorecard.judgements[name].items):
             texts = (f"{text} (-{lost:g})" if lost else text for text, lost in items)
             shown.append(v4.new_markdown_cell("".join(map(note, texts))))
