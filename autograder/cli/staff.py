@@ -1,8 +1,6 @@
 """The `scenelab course` commands for marking, appeals, exceptions and copying."""
 
 import json
-import threading
-import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +20,9 @@ if TYPE_CHECKING:
 @in_course
 def mark(own: Course, port: int | None, no_browser: bool, new_token: bool) -> None:
     """Mark the written answers, and override the grader, in your browser."""
+    import threading
+    import webbrowser
+
     from autograder.course.address import Address, marking_address, opening_page
     from autograder.webapp.server import serve
 

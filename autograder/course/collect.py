@@ -189,7 +189,7 @@ class _OneUpload:
 
     def _take_old_times(self, old: Origin) -> list[datetime]:
         """Out of the roster. A time since the last collection is the new upload's, and stays."""
-        times = [time[0] for time in map(self._roster.handed_in, self._people) if time]
+        times = self._roster.times_of(self._people)
         if self._is_repeat or old.is_older_than(times):
             return []
         if self._roster.forget_times(self._people):

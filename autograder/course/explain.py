@@ -11,7 +11,7 @@ from autograder.course.layout import Course
 from autograder.course.records import Result
 from autograder.files import private_cache
 from autograder.grading.grader import Grader
-from autograder.grading.report import TaskResult, points_text
+from autograder.grading.report import NOT_GRADED, TaskResult, points_text
 from autograder.sandbox.witness import Call, WitnessedStudent
 from scenelab.assignment import Task
 from scenelab.checking.runner import Outcome
@@ -34,7 +34,7 @@ def explain(course: Course, student: str, task: Task) -> Iterator[str]:
         own.mkdir(exist_ok=True)
         proxy = partial(WitnessedStudent, model=model, calls=calls)
         results, outcomes = grader.run_checks(own, [task], proxy=proxy)
-    if broken := next((o for o in outcomes if o.status == "not_graded"), None):
+    if broken := next((o for o in outcomes if o.status == NOT_GRADED), None):
         raise ScenelabError(broken.message)
     yield f"{task.id} of {student}. This shows hidden checks and data: keep it among the staff."
     yield "Expected is what the model solution returns. A check may accept other answers too."

@@ -93,9 +93,6 @@ class LatePolicy:
             return to_utc(from_utc(due, self._course.zone) + extension * _DAY)
         return max(due, extension) if isinstance(extension, datetime) else due + extension
 
-    def is_late(self, arrival: Arrival | None) -> bool:
-        return arrival is not None and arrival.earliest > arrival.due + self._grace
-
     def is_in_doubt(self, student: str, arrival: Arrival | None, marks: Marks) -> bool:
         """Whether the penalty depends on a time that is not known."""
         if arrival is None or arrival.earliest == arrival.latest:
@@ -112,8 +109,8 @@ class LatePolicy:
         return self._penalties(student, marks, arrival.due, arrival.earliest) if arrival else {}
 
     def account(self, arrival: Arrival | None) -> str:
-        """For a student whose work is late."""
-        if arrival is None or not self.is_late(arrival):
+        """In words for the student. Empty unless the work is certainly late."""
+        if arrival is None or arrival.earliest <= arrival.due + self._grace:
             return ""
         due, came = (time_text(t, self._course.zone) for t in (arrival.due, arrival.earliest))
         is_known = arrival.earliest == arrival.latest > arrival.due + _MOMENT

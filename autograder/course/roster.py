@@ -58,6 +58,10 @@ class Roster:
             return None
         return typed_times(person.handed_in, self._zone)
 
+    def times_of(self, people: Iterable[Person]) -> list[datetime]:
+        """The earliest reading of each time of handing in that their rows give."""
+        return [time[0] for time in map(self.handed_in, people) if time]
+
     def extension(self, person: Person) -> Extension | None:
         """A length of time, or a new due date. A day by itself gets the due date's time of day."""
         if not (text := person.extension) or text == "0":

@@ -127,16 +127,14 @@ class _Filler:
             stated = entry.submission.timestamp
         elif entry:  # Formgrader calls work autograded only while this equals timestamp.txt
             entry.submission.timestamp = stated
-        listed = [time[0] for time in map(self._roster.handed_in, scorecard.members) if time]
+        listed = self._roster.times_of(scorecard.members)
         scorecard.timestamp = max(listed, default=stated)
         if origin and origin.is_older_than(listed):
             scorecard.remarks.append("The LMS may have newer work. Download and collect again.")
         extension = entry.submission.extension if entry else None
         arrival = self._policy.arrival(stated, origin, scorecard.members, extension)
-        scorecard.late, scorecard.lateness = (
-            self._policy.is_late(arrival),
-            self._policy.account(arrival),
-        )
+        scorecard.lateness = self._policy.account(arrival)
+        scorecard.late = bool(scorecard.lateness)
         if origin and origin.late and not self.scheme.due:
             scorecard.late = True
             scorecard.remarks.append("Late, with no penalty: the assignment has no due date.")

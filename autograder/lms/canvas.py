@@ -70,9 +70,7 @@ def read(
 
 
 def find_table(rows: Rows) -> Table | None:
-    titles = ({folded(title) for title in row} for row in rows)
-    tops = (i for i, row in enumerate(titles) if "id" in row and {"student", "lastname"} & row)
-    return next((Table(rows[top], rows[top + 1 :]) for top in tops), None)
+    return Table.under(rows, {"id"}, {"student", "lastname"})
 
 
 def users(table: Table, title: str) -> dict[str, list[str]]:

@@ -27,7 +27,7 @@ class Listed:
 def people_in(rows: Rows, team_names: set[str]) -> list[Listed]:
     """`team_names` are those of the uploads, by which a translated Group column is found."""
     rows = tidied(rows)
-    if groups := Table.under(rows, "canvas_user_id"):
+    if groups := Table.under(rows, {"canvas_user_id"}):
         return _from_canvas(groups, "canvas_user_id", "name", "login_id")
     if gradebook := canvas.find_table(rows):
         return _from_canvas(gradebook, "ID", "Student", "SIS Login ID")
@@ -43,7 +43,7 @@ def _from_canvas(table: Table, id_title: str, name_title: str, login_title: str)
     people = []
     for user, row in canvas.users(table, id_title).items():
         titles = (name_title, "FirstName", "LastName", login_title, "group_name")
-        name, first, last, login, team = (table.cell(row, title).strip() for title in titles)
+        name, first, last, login, team = (table.cell(row, title) for title in titles)
         if name != "Student, Test":  # Canvas's own, for the student view
             name = name or f"{first} {last}".strip()
             people.append(Listed(f"canvas-{user}", name, login=login, team=team))
@@ -60,9 +60,9 @@ def _from_moodle(table: Table, identifier: int, team_names: set[str]) -> list[Li
     people = []
     for row in table.rows:
         extension = _MOODLE_EXTENSION.search(table.cell(row, "Status"))
-        person = Listed(moodle.id_of(row[identifier]), row[name].strip())
-        person.email = table.cell(row, "Email address").strip()
-        person.team = "" if team is None else row[team].strip()
+        person = Listed(moodle.id_of(row[identifier]), row[name])
+        person.email = table.cell(row, "Email address")
+        person.team = "" if team is None else row[team]
         person.handed_in = "" if time is None else row[time].strip("- ")
         person.extension = extension[1] if extension else ""
         people.append(person)

@@ -37,9 +37,10 @@ class Table:
         self._columns = {folded(title): i for i, title in reversed(list(enumerate(header)))}
 
     @classmethod
-    def under(cls, rows: Rows, title: str) -> Table | None:
-        """With the first row that has this title as its header."""
-        tops = (i for i, row in enumerate(rows) if folded(title) in map(folded, row))
+    def under(cls, rows: Rows, *titles: set[str]) -> Table | None:
+        """Its header is the first row with a title from each of these sets of folded ones."""
+        found = ({folded(title) for title in row} for row in rows)
+        tops = (i for i, row in enumerate(found) if all(row & choice for choice in titles))
         return next((cls(rows[top], rows[top + 1 :]) for top in tops), None)
 
     def find(self, title: str) -> int | None:

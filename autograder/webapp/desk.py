@@ -110,7 +110,6 @@ class Desk(ExitStack):
                 "problem": problem or ("" if judged else f"Run {self.course.command('grade')}."),
                 "mark": mark.model_dump(),
                 "stamp": mark.stamp(judged.basis) if judged else "",
-                "work": judged and judged.basis.work,
                 "points": judged and judged.basis.points,
                 "score": rows.score_of(row.auto_score, row.manual_score, None),
                 "extra": row.extra_credit,

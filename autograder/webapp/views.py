@@ -79,6 +79,7 @@ class Answer(_View):
     def get(self) -> None:
         desk, question, tab = self.desk, self.question(), self.get_argument("tab", "")
         student = self.student() if self.get_argument("key", "") else None
+        is_last = False
         if where := self.get_argument("go", "" if student else "unmarked"):
             found = desk.step(question, student, where, tab)
             student = found or student or desk.step(question, None, "next", tab)
@@ -88,7 +89,7 @@ class Answer(_View):
         submission = desk.course.submission(student)
         state = desk.answer_state(question, student, submission)
         state["others"] = desk.claim(tab, self.get_argument("who", ""), question, student)
-        state["is_last"] = bool(where) and is_last
+        state["is_last"] = is_last
         if not self.get_argument("brief", ""):
             answers, notebook = (
                 desk.answers_of(student, submission),
