@@ -32,6 +32,7 @@ class Task:
     needs_torch: bool = False
     measure: str = "accuracy"  # what is measured on the hidden data
     forbidden: tuple[str, ...] = ()  # calls that would do the task, as "library.Class.function"
+    since: str = ""  # the scenelab that added it to the shipped ones; empty for those of 0.1
 
     @property
     def module(self) -> str:
@@ -49,6 +50,7 @@ class Question:
     notebook: str
     points: float
     bonus: bool = False
+    since: str = ""  # as for a task
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,15 +128,24 @@ def shipped_assignment() -> Assignment:
 
 
 def assignment_from_json(text: str | bytes) -> Assignment:
-    """A release that declares no tasks, as none did before scenelab 0.3, has the shipped ones."""
+    """A release that declares no tasks, as none did before scenelab 0.3, has the first ones."""
     fields = json.loads(text)
     return replace(
-        _declared_in(fields) if "tasks" in fields else shipped_assignment(),
+        _declared_in(fields) if "tasks" in fields else _first_assignment(),
         name=fields.get("name", DEFAULT_NAME),
         data=fields["data"],
         notebooks=tuple(fields["notebooks"]),
         skip=tuple(fields.get("skip", ())),
         **fields.get("limits", {}),
+    )
+
+
+def _first_assignment() -> Assignment:
+    shipped = shipped_assignment()
+    return replace(
+        shipped,
+        declared_tasks={id_: task for id_, task in shipped.tasks.items() if not task.since},
+        declared_questions={id_: item for id_, item in shipped.questions.items() if not item.since},
     )
 
 

@@ -97,6 +97,11 @@ def progress() -> None:
             _remind_of_loan(task)
 
 
+def wrap_up(notebook: str) -> None:
+    """Show what is still open in a notebook, and what to do next."""
+    print(notebook)
+
+
 def _remind_of_loan(task: Task) -> None:
     print(f'This notebook uses a borrowed {task.id}, until study.give_back("{task.id}").')
 

@@ -5,6 +5,7 @@ command starts here again, so an interruption leaves nothing half done.
 """
 
 import json
+import tarfile
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any
 
 import tomlkit
 
-from autograder.assignment.content import NOTEBOOKS, README, Content, read_content
+from autograder.assignment.content import NOTEBOOKS, README, Content
 from autograder.assignment.full import load_assignment
 from autograder.assignment.lessons import notebook_text, parse_notebook
 from autograder.assignment.settings import read_settings
@@ -43,7 +44,8 @@ def upgrade(course: Course) -> None:
             raise ScenelabError(f"{course.content_folder} is missing. Restore it from your backup.")
         course.content_folder.parent.chmod(0o700)
         _back_up(course)
-        content = content_for_a_course(read_content(), course.name) | _edited_lessons(course)
+        first = _first_assignment()
+        content = content_for_a_course(first, course.name) | _edited_lessons(course, first)
         course.assignment = load_assignment(settings, course.content_folder, course.name, content)
         _upgrade_records(course)
         write_files(new, content)
@@ -64,10 +66,16 @@ def _back_up(course: Course) -> None:
     partial.replace(target)
 
 
-def _edited_lessons(course: Course) -> Content:
+def _first_assignment() -> Content:
+    """The tasks, points, checks and notebooks that every such course had."""
+    with tarfile.open(Path(__file__).with_name("first_assignment.tar.xz")) as archive:
+        return {m.name: file.read() for m in archive if (file := archive.extractfile(m))}
+
+
+def _edited_lessons(course: Course, first: Content) -> Content:
     """Until now, the instructor's own notebooks and README were those in source/."""
     source, content = course.folder("source"), {}
-    for name in (path.removeprefix(f"{NOTEBOOKS}/") for path in read_content()):
+    for name in (path.removeprefix(f"{NOTEBOOKS}/") for path in first):
         for file in (course.root / "unassigned" / name, source / name):
             if file.suffix == ".ipynb" and file.is_file():
                 notebook = without_guard(parse_notebook(file, file.read_bytes()))

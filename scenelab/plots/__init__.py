@@ -4,6 +4,7 @@ from scenelab.plots.charts import accuracy_bars, confusion, learning_curves, swe
 from scenelab.plots.methods import gabor_energy, mixture, pyramid_cells, soft_votes
 from scenelab.plots.objects import colour_histograms, keypoints, masks, object_views
 from scenelab.plots.scenes import examples, neighbours, ranked, tiny_images
+from scenelab.plots.sliders import explore
 from scenelab.plots.words import sift_grid_on, word_map, word_patches
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "colour_histograms",
     "confusion",
     "examples",
+    "explore",
     "gabor_energy",
     "keypoints",
     "learning_curves",

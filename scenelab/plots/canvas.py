@@ -1,12 +1,16 @@
 """Figures and rows of pictures."""
 
-from collections.abc import Iterator, Sequence
+import io
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import matplotlib.pyplot as plt
 
 BLUE, ORANGE = "#2b6cb0", "#c05621"
+
+_kept: ContextVar[list[bytes]] = ContextVar("kept")  # where figures go, in place of the screen
 
 
 @contextmanager
@@ -21,9 +25,20 @@ def figure(rows: int, columns: int, size: tuple[float, float], title: str = "") 
             if title:
                 canvas.suptitle(title)
             yield axes.ravel()
-            plt.show()
+            if (kept := _kept.get(None)) is None:
+                plt.show()
+            else:
+                canvas.savefig(png := io.BytesIO(), format="png", pil_kwargs={"compress_level": 1})
+                kept.append(png.getvalue())
         finally:
             plt.close(canvas)
+
+
+def pictures_of(draw: Callable[[], None]) -> list[bytes]:
+    """The figures that `draw` would show, as PNG files."""
+    with _kept.set([]):
+        draw()
+        return _kept.get()
 
 
 def picture(axes: Any, image: Any, title: str = "", colour: str = "black", **options: Any) -> None:
