@@ -11,6 +11,8 @@ from autograder.assignment.solutions import names_bound
 from autograder.release.stubs import stub_files
 from scenelab.errors import ScenelabError, unknown_name
 from scenelab.workspace.files import write_files
+from scenelab.workspace.folder import Workspace
+from scenelab.workspace.loans import end_loan, lend
 from scenelab.workspace.work import PACKAGE
 
 _shown: Counter[str] = Counter()
@@ -26,6 +28,8 @@ def hint(task_id: str, number: int | None = None, assignment: FullAssignment | N
     print(f"Hint {number} of {len(hints)} for {task.id}: {hints[number - 1]}")
     if number == len(hints):
         print("That was the last one; `solution` shows the model solution.")
+    else:
+        print(f"For the next one, ask for hint {task.id} {number + 1}.")
 
 
 def solution(task_id: str, assignment: FullAssignment | None = None) -> None:
@@ -41,21 +45,18 @@ def solution(task_id: str, assignment: FullAssignment | None = None) -> None:
 
 
 def borrow(task_id: str) -> None:
-    """Use the model solution of a task in this notebook, until `give_back` or a restart."""
-    from scenelab.lesson import student
-
+    """Use the model solution of a task in every notebook here, until `give_back`."""
+    workspace = Workspace.find()
     (task,) = reference.assignment.find_tasks([task_id])
-    student.borrowed |= {name: getattr(reference, name) for name in task.functions}
-    print(f"This notebook now uses the model solution of {task.id}. Your own code is untouched.")
+    lend(workspace, task.id, reference.__name__)
+    print(f"The notebooks now use the model solution of {task.id}. Your own code is untouched.")
 
 
 def give_back(task_id: str) -> None:
     """Use your own code for a task again."""
-    from scenelab.lesson import student
-
-    for name in reference.assignment.find_tasks([task_id])[0].functions:
-        student.borrowed.pop(name, None)
-    print(f"This notebook now uses your own {task_id}.")
+    (task,) = reference.assignment.find_tasks([task_id])
+    end_loan(Workspace.find(), task.id)
+    print(f"The notebooks now use your own {task.id}.")
 
 
 def answer(question_id: str, assignment: FullAssignment | None = None) -> None:

@@ -4,12 +4,13 @@ import functools
 import hashlib
 import os
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from data_scripts.store import data_folder
-from scenelab.assignment import Task
+from scenelab import jupyter
 from scenelab.checking.faults import describe, fault_from
 from scenelab.checking.summary import PublicResults, next_step
 from scenelab.datasets import SCENE_SETS, Dataset, default_name, load_dataset
@@ -17,12 +18,19 @@ from scenelab.datasets import load_objects as _load_objects
 from scenelab.errors import DataError, ScenelabError
 from scenelab.workspace.folder import Workspace
 from scenelab.workspace.loading import StudentCode, code_digest
+from scenelab.workspace.loans import loans
 
 QUICK_EXAMPLES = 10  # of each class, in a quick run
+
+jupyter.add_command()
 
 
 class Stop(ScenelabError):
     """Ends Run All with one message, in place of a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        jupyter.scroll_here()
+        return super()._render_traceback_()
 
 
 def _stop_quietly(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -33,8 +41,9 @@ def _stop_quietly(function: Callable[..., Any]) -> Callable[..., Any]:
         except DataError as error:
             raise Stop(str(error)) from None
         except NotImplementedError:
-            if task := Workspace.find().assignment.task_of_function.get(function.__name__):
-                raise Stop(next_step(task, "write")) from None
+            workspace = Workspace.find()
+            if task := workspace.assignment.task_of_function.get(function.__name__):
+                raise Stop(next_step(workspace, task, "write", jupyter.COMMAND)) from None
             raise
 
     return wrapper
@@ -42,9 +51,6 @@ def _stop_quietly(function: Callable[..., Any]) -> Callable[..., Any]:
 
 class _Student:
     """``student.function(...)`` runs the function as it is now saved in student_code/."""
-
-    def __init__(self) -> None:
-        self.borrowed: dict[str, Callable[..., Any]] = {}
 
     def __dir__(self) -> list[str]:
         return list(Workspace.find().assignment.task_of_function)
@@ -54,8 +60,10 @@ class _Student:
             raise AttributeError(name)
         workspace = Workspace.find()
         code = StudentCode(workspace.folder, workspace.assignment)
+        task = workspace.assignment.task_of_function.get(name)
+        lender = task and loans(workspace).get(task.id)
         try:
-            return _stop_quietly(self.borrowed.get(name) or getattr(code, name))
+            return _stop_quietly(getattr(import_module(lender) if lender else code, name))
         except SyntaxError as error:
             raise Stop(str(fault_from(**describe(error, code.folder)))) from None
 
@@ -73,13 +81,13 @@ def check(task_id: str, *, debug: bool = False) -> None:
         print("".join(traceback.format_exception(results.first_error)))
     elif results.first_error:
         print(f'check("{task.id}", debug=True) shows the whole traceback.')
-    is_borrowed = task.functions[0] in student.borrowed
+    is_borrowed, step = task.id in loans(workspace), results.next_step(jupyter.COMMAND)
     if is_borrowed:
-        _remind_of_loan(task)
+        _remind_of_loan(task.id)
     if results.unfinished and not is_borrowed:
-        raise Stop(results.next_step())
+        raise Stop(step)
     if results.unfinished and _is_validating():
-        raise Stop(f"{task.id} is borrowed, and a loan earns no points. {results.next_step()}")
+        raise Stop(f"{task.id} is borrowed, and a loan earns no points. {step}")
 
 
 def _is_validating() -> bool:
@@ -87,28 +95,38 @@ def _is_validating() -> bool:
 
 
 def progress() -> None:
-    """Show how far every task has come."""
+    """Show how far every task and question has come, and what is borrowed."""
     workspace = Workspace.find()
-    tasks = list(workspace.assignment.tasks.values())
-    results = PublicResults(workspace, tasks)
-    print(f"{results.table()}\n\n{results.next_step()}")
-    for task in tasks:
-        if task.functions[0] in student.borrowed:
-            _remind_of_loan(task)
+    _show_progress(workspace, workspace.assignment.notebooks)
 
 
 def wrap_up(notebook: str) -> None:
-    """Show what is still open in a notebook, and what to do next."""
-    print(notebook)
+    """Show what is still open in one notebook, and what to do next."""
+    _show_progress(Workspace.find(), [notebook])
 
 
-def _remind_of_loan(task: Task) -> None:
-    print(f'This notebook uses a borrowed {task.id}, until study.give_back("{task.id}").')
+def _show_progress(workspace: Workspace, notebooks: Collection[str]) -> None:
+    tasks = [task for task in workspace.assignment.tasks.values() if task.notebook in notebooks]
+    results = PublicResults(workspace, tasks)
+    print(f"{results.table(notebooks)}\n\n{results.next_step(jupyter.COMMAND, notebooks)}")
+    for task_id in loans(workspace):
+        _remind_of_loan(task_id)
+
+
+def _remind_of_loan(task_id: str) -> None:
+    print(
+        f"{task_id} is borrowed and earns no points, until `{jupyter.COMMAND} give-back {task_id}`."
+    )
 
 
 def _announce(data: Dataset) -> Dataset:
     if os.environ.get("SCENELAB_QUICK") or _is_validating():
         data = data.first(QUICK_EXAMPLES)
+        why = "nbgrader is validating" if _is_validating() else "SCENELAB_QUICK is set"
+        print(
+            f"Quick mode is on, since {why}: at most {QUICK_EXAMPLES} examples a class are used.\n"
+            "The text describes a full run, so the results here will not match it."
+        )
     print(data)
     return data
 
@@ -120,7 +138,7 @@ def load_scenes(name: str | None = None) -> Dataset:
     chosen = name or workspace.assignment.data
     name = chosen or default_name()
     if not chosen and name == "practice":
-        print("The real scenes are not installed (`scenelab data scenes`), so this run uses:")
+        print("The real scenes are not installed (`%scenelab data scenes`), so this run uses:")
     in_data_folder = name not in SCENE_SETS and not (workspace.folder / name).is_dir()
     try:
         return _announce(
@@ -143,7 +161,7 @@ def checkpoint_file(data: Dataset, *settings: object) -> str:
     stamps = [(path, Path(path).stat().st_mtime_ns) for path in data.train_paths]
     workspace = Workspace.find()
     code = code_digest(workspace.folder, workspace.assignment)
-    key = repr((code, sorted(student.borrowed), stamps, settings))
+    key = repr((code, sorted(loans(workspace)), stamps, settings))
     file = data_folder() / "checkpoints" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.pt"
     file.parent.mkdir(parents=True, exist_ok=True)
     for old in sorted(file.parent.iterdir(), key=lambda path: path.stat().st_mtime)[:-3]:

@@ -1,13 +1,21 @@
 """Threads and progress bars."""
 
+import ctypes
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, redirect_stdout
+from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
+
+from scenelab.printing import PrintsInOrder
+
+_busy_threads: set[int] = set()
 
 
 def core_count() -> int:
@@ -47,12 +55,40 @@ def map_threads[T, R](
     # Each thread's matrix products stay on that thread, or the pools would multiply.
     # OpenMP keeps that setting per thread and other libraries per process, so set both.
     pools = ThreadpoolController()
-    with pools.limit(limits=1):
-        executor = ThreadPoolExecutor(threads, initializer=lambda: pools.limit(limits=1))
+    prints: Any = PrintsInOrder(sys.stdout)
+
+    def work(number: int) -> R:
+        prints.begin(number)
+        _busy_threads.add(threading.get_ident())
         try:
-            return list(progress_bar(executor.map(function, items), total=len(items), unit=unit))
+            return function(items[number])
+        finally:
+            _busy_threads.discard(threading.get_ident())
+
+    is_outermost = threading.current_thread() is threading.main_thread()
+    with pools.limit(limits=1), redirect_stdout(prints) if is_outermost else nullcontext():
+        executor = ThreadPoolExecutor(threads, initializer=lambda: pools.limit(limits=1))
+        results = []
+        try:
+            finished = executor.map(work, range(len(items)))
+            for result in progress_bar(finished, total=len(items), unit=unit):
+                results.append(result)
+                prints.next_turn()
+        except KeyboardInterrupt:
+            executor.shutdown(wait=False, cancel_futures=True)
+            _interrupt_busy_threads()
+            raise
         finally:
             executor.shutdown(cancel_futures=True)
+    return results
+
+
+def _interrupt_busy_threads() -> None:
+    """Python interrupts its main thread alone, which would leave an endless loop running."""
+    for thread in _busy_threads.copy():
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(
+            ctypes.c_ulong(thread), ctypes.py_object(KeyboardInterrupt)
+        )
 
 
 def stack_rows[T](

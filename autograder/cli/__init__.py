@@ -24,7 +24,7 @@ def attach(main: Commands) -> None:
         return
     main.solutions["reference"] = _reference
     main.examinations.append(_sandbox_finding)
-    for command in (grade, demo, start, hint, solution, answer, course):
+    for command in (grade, demo, start, hint, solution, borrow, give_back, answer, course):
         main.add_command(command)
 
 
@@ -148,6 +148,24 @@ def solution(task: str, name: str | None) -> None:
     from autograder import study
 
     study.solution(task, _assignment_here(name))
+
+
+@click.command()
+@click.argument("task")
+def borrow(task: str) -> None:
+    """Let the notebooks use a TASK's model solution, until you give it back."""
+    from autograder import study
+
+    study.borrow(task)
+
+
+@click.command()
+@click.argument("task")
+def give_back(task: str) -> None:
+    """Let the notebooks use your own code for a TASK again."""
+    from autograder import study
+
+    study.give_back(task)
 
 
 @click.command()

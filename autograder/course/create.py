@@ -21,6 +21,7 @@ from data_scripts.store import installing
 from scenelab.assignment import DEFAULT_NAME
 from scenelab.errors import ScenelabError
 from scenelab.workspace.files import write_files
+from scenelab.workspace.work import PACKAGE
 
 _CONFIG = "nbgrader_config.py"
 _SIGNS_OF_A_COURSE = (_CONFIG, "nbgrader_config.json", "gradebook.db", "source")
@@ -60,6 +61,8 @@ def content_for_a_course(content: Content, name: str) -> Content:
     for file, data in part_of(content, NOTEBOOKS).items():
         notebook = parse_notebook(Path(file), data)
         notebook["cells"] = [cell for cell in notebook["cells"] if SELF_STUDY_TAG not in tags(cell)]
+        for cell in notebook["cells"]:  # a release keeps its notebooks beside the code
+            cell["source"] = cell["source"].replace(f"](../{PACKAGE}/", f"]({PACKAGE}/")
         copy[f"{NOTEBOOKS}/{file}"] = notebook_text(notebook).encode()
     command = b"nbgrader submit "
     for path in (path for path in copy if path.startswith((README, NOTEBOOKS))):

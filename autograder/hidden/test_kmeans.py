@@ -11,7 +11,9 @@ from scenelab.checks.test_kmeans import expect_calls_its_parts, owners_of, seeds
 def test_seeds_among_random_points(student: Student, rng: Generator) -> None:
     points, draws = rng.normal(size=(30, 5)), rng.random(7)
     expect(
-        np.allclose(seeds(student, points, draws), reference.seed_centres(points, draws), atol=1e-4),
+        np.allclose(
+            seeds(student, points, draws), reference.seed_centres(points, draws), atol=1e-4
+        ),
         "Among 30 random points in 5 dimensions, you chose other seeds than the draws ask for.",
     )
 

@@ -30,7 +30,9 @@ def test_normalises_random_values(student: Student, rng: Generator) -> None:
     for scale in (0.05, 300):
         values = scale * rng.random(128) ** 8
         expect(
-            np.allclose(normalised(student, values), reference.normalise_and_clip(values), atol=1e-3),
+            np.allclose(
+                normalised(student, values), reference.normalise_and_clip(values), atol=1e-3
+            ),
             f"For 128 random values up to {scale}, your result is off.",
         )
 

@@ -26,7 +26,9 @@ def test_loss_on_random_rows(student: Student, rng: Generator) -> None:
 def test_gradient_on_random_rows(student: Student, rng: Generator) -> None:
     given = random_problem(rng)
     expect(
-        np.allclose(slopes(student, *given), np.hstack(reference.hinge_gradient(*given)), atol=1e-3),
+        np.allclose(
+            slopes(student, *given), np.hstack(reference.hinge_gradient(*given)), atol=1e-3
+        ),
         "For 30 random rows, your slopes are off.",
     )
 

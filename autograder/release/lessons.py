@@ -1,12 +1,16 @@
 """The notebooks as students get them."""
 
 import copy
+import re
 from collections.abc import Collection
 from typing import Any
 
 from autograder.assignment.full import FullAssignment
 from autograder.assignment.lessons import HEADING, SELF_STUDY_TAG, owners, tags
 from scenelab.workspace.answers import grade_id
+
+_LINK_TO_A_LESSON = re.compile(r"\[([^\]]+)\]\(([\w-]+)\.ipynb\)")
+_NEXT = "**Next:**"
 
 
 def released_cells(assignment: FullAssignment, cells: Any, keep: Collection[str] = ()) -> list[Any]:
@@ -29,8 +33,23 @@ def released_cells(assignment: FullAssignment, cells: Any, keep: Collection[str]
         if heading and heading["id"] in assignment.settings.bonus:
             kind = heading["kind"].lower().removeprefix("bonus ")
             cell["source"] = cell["source"].replace(heading["kind"], f"Bonus {kind}", 1)
+        if cell["cell_type"] == "markdown":
+            cell["source"] = _with_working_links(assignment, cell["source"])
         released.append(cell)
     return released
+
+
+def _with_working_links(assignment: FullAssignment, text: str) -> str:
+    """A link to a notebook that is not assigned becomes text; "Next:" leads to the next that is."""
+    for link in _LINK_TO_A_LESSON.finditer(text):
+        title, name = link.groups()
+        if name in assignment.notebooks or name not in assignment.lessons:
+            continue
+        if text.startswith(_NEXT):
+            later = [other for other in assignment.notebooks if other > name]
+            title = f"[{later[0]}]({later[0]}.ipynb)" if later else "hand in your work."
+        text = text.replace(link[0], title)
+    return text
 
 
 def released_lessons(assignment: FullAssignment) -> dict[str, list[Any]]:

@@ -18,6 +18,8 @@ class Diagnosis:
         first = self.first
         if first.cause == other.cause:
             return True
+        if first.role == METHOD and other.measures_accuracy and other.status == "failed":
+            return True
         raised_elsewhere = bool(other.raised_at and first.raised_at)
         return first.role == METHOD and first.function == other.function and not raised_elsewhere
 

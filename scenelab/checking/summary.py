@@ -1,14 +1,17 @@
 """Outcomes of checks, as text for a student."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from scenelab.assignment import Task
 from scenelab.checking.diagnosis import diagnoses
 from scenelab.checking.importing import PUBLIC_PACKAGE
 from scenelab.checking.runner import Outcome, Suite, run_checks
 from scenelab.checking.student import LocalStudent
+from scenelab.workspace.answers import ANSWERED, question_states
 from scenelab.workspace.folder import Workspace
+from scenelab.workspace.loans import loans
+from scenelab.workspace.work import work_in
 
 
 def failure_messages(outcomes: Iterable[Outcome]) -> list[str]:
@@ -25,6 +28,7 @@ class PublicResults:
         suite = Suite(PUBLIC_PACKAGE, workspace.checks)
         outcomes = run_checks([suite], tasks, student) if tasks else []
         self._outcomes = {task: [o for o in outcomes if o.task == task.id] for task in tasks}
+        self._workspace = workspace
         self.first_error = next((outcome.error for outcome in outcomes if outcome.error), None)
         self.unfinished = [task for task in tasks if not self._all(task, "passed")]
 
@@ -44,7 +48,8 @@ class PublicResults:
     def overview(self) -> str:
         """The table, and then what is wrong in the tasks that have been started."""
         started = [task for task in self.unfinished if not self._all(task, "not_started")]
-        return f"{self.table()}\n\n{self.details(started)}" if started else self.table()
+        table = self.table(self._workspace.assignment.notebooks)
+        return f"{table}\n\n{self.details(started)}" if started else table
 
     def details(self, tasks: Sequence[Task] = ()) -> str:
         lines = []
@@ -55,21 +60,42 @@ class PublicResults:
                 lines += [textwrap.indent(message, "  ") for message in failure_messages(outcomes)]
         return "\n".join(lines)
 
-    def table(self) -> str:
-        rows = [f"{'Notebook':<20}{'Task':<26}Public checks"]
+    def table(self, notebooks: Collection[str]) -> str:
+        """The tasks, with the questions of these notebooks as they are saved."""
+        borrowed, items = loans(self._workspace), self._workspace.assignment.items
+        states = self._question_states(notebooks)
         for task in self._outcomes:
-            name = task.id + (" (bonus)" if task.bonus else "")
-            rows.append(f"{task.notebook:<20}{name:<26}{self.state(task)}")
+            loan = "borrowed; your own: " if task.id in borrowed else ""
+            states[task.id] = loan + self.state(task)
+        rows = [f"{'Notebook':<20}{'Task or question':<26}State"]
+        for item in (item for item in items.values() if item.id in states):
+            name = item.id + (" (bonus)" if item.bonus else "")
+            rows.append(f"{item.notebook:<20}{name:<26}{states[item.id]}")
         return "\n".join(rows)
 
-    def next_step(self) -> str:
-        if not self.unfinished:
-            which = f" of {next(iter(self._outcomes)).id}" if len(self._outcomes) == 1 else ""
-            return f"Every public check{which} passes."
-        task = min(self.unfinished, key=lambda task: task.bonus)
-        return next_step(task, "write" if self._all(task, "not_started") else "fix")
+    def _question_states(self, notebooks: Collection[str]) -> dict[str, str]:
+        assignment = self._workspace.assignment
+        states = question_states(work_in(self._workspace.folder, assignment).notebooks, assignment)
+        return {id_: s for id_, s in states.items() if assignment.items[id_].notebook in notebooks}
+
+    def next_step(self, command: str = "scenelab", notebooks: Collection[str] = ()) -> str:
+        """Required tasks come first, and then the open questions of `notebooks`."""
+        if self.unfinished:
+            task = min(self.unfinished, key=lambda task: task.bonus)
+            verb = "write" if self._all(task, "not_started") else "fix"
+            return next_step(self._workspace, task, verb, command)
+        which = f" of {next(iter(self._outcomes)).id}" if len(self._outcomes) == 1 else ""
+        done = f"Every public check{which} passes."
+        states = self._question_states(notebooks) if notebooks else {}
+        if waiting := [name for name, state in states.items() if state != ANSWERED]:
+            return f"{done}\nNext: answer {', '.join(waiting[:5])}, and save the notebook."
+        return done
 
 
-def next_step(task: Task, verb: str) -> str:
+def next_step(workspace: Workspace, task: Task, verb: str, command: str) -> str:
+    """`command` is how the reader runs scenelab."""
     functions = ", ".join(task.functions)
-    return f"Next: {verb} {functions} in student_code/{task.module}.py (task {task.id})."
+    step = f"Next: {verb} {functions} in student_code/{task.module}.py (task {task.id})."
+    if workspace.is_self_study:
+        return f"{step}\nFor a hint, run `{command} hint {task.id}`."
+    return f"{step}\nThe docstring says what is needed, and the check says what is wrong."

@@ -21,7 +21,8 @@ def watching(names: Collection[str], seen: Callable[[str, FrameType], None]) -> 
             library = frame.f_globals.get("__name__", "").partition(".")[0]
             seen(f"{library}.{frame.f_code.co_qualname}", frame)
         elif event == "c_call" and called.__name__ in names:
-            module = called.__module__ or type(called.__self__).__module__
+            owner = called.__self__  # OpenCV's plain functions have neither a module nor this
+            module = called.__module__ or ("cv2" if owner is None else type(owner).__module__)
             seen(f"{module.partition('.')[0]}.{called.__qualname__}", frame)
         if callable(previous[0]):
             previous[0](frame, event, called)

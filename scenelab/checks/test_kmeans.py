@@ -113,8 +113,8 @@ def test_puts_the_steps_together(student: Student, rng: Generator) -> None:
     if student.concessions:
         return expect_calls_its_parts(student, rng)
     points = on_a_line([0, 2, 5, 9, 14, 20, 27])
-    for iterations, expected in enumerate(STEPS):
-        got = as_array(student.fit_kmeans(points, 2, iterations, SEED), (2, 1))
+    for iterations, expected in enumerate([[2, 0], [77 / 6, 0], [17.5, 7 / 3], [61 / 3, 4]]):
+        got = as_array(student.fit_kmeans(points, 2, iterations, 25), (2, 1))
         expect_close(got.ravel(), expected, f"After {iterations} iterations:")
     return None
 

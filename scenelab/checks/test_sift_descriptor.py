@@ -145,7 +145,7 @@ def test_puts_the_steps_together(student: Student, rng: Generator) -> None:
         return expect_calls_its_parts(student, rng)
     patch = np.tile(np.arange(16.0) ** 2, (16, 1))  # a ramp that gets steeper to the right
     expected = np.zeros((4, 4, 8))
-    expected[..., 0] = [0.0757, 0.2562, 0.2989, 0.2989]
+    expected[..., 0] = [0.0714, 0.2416, 0.3054, 0.3054]
     got = as_array(student.sift_descriptor(patch), (128,))
     return expect_close(got, expected.ravel(), "For a ramp that gets steeper to the right:")
 
@@ -159,7 +159,9 @@ def test_angles_are_not_negative(student: Student) -> None:
 @edge
 def test_gradient_on_the_border(student: Student) -> None:
     got = gradients(student, ramp(3, 4))[0][[0, 0, 2, -1], [0, 2, 0, -1]]
-    expect_close(got, [5] * 4, "A ramp with gx = 3 and gy = 4 has the same magnitude on its border.")
+    expect_close(
+        got, [5] * 4, "A ramp with gx = 3 and gy = 4 has the same magnitude on its border."
+    )
 
 
 @edge

@@ -134,8 +134,9 @@ def test_measures_slopes(student: Student) -> None:
 def test_descends(student: Student) -> None:
     if student.concessions:
         return expect_descends(student)
-    got = np.hstack(as_parts(student.train_svm(FEATS, np.array([1, 1, 1, -1.0]), 0.1, 3, 3.0), (2,), ()))
-    return expect_close(got, DESCENDED, "After 3 steps, w and b:")
+    result = student.train_svm(FEATS, np.array([1.0, 1, 1, -1]), 0.1, 3, 3.0)
+    got = np.hstack(as_parts(result, (2,), ()))
+    return expect_close(got, [-1.15, 0.38, 1], "After 3 steps, w and b:")
 
 
 @or_else_with("parts")
@@ -147,7 +148,8 @@ def test_one_machine_for_each_class(student: Student, rng: Generator) -> None:
     expect_labels(classify(student, train, labels, test), truth)
     line, sides = np.array([[0.0], [0.4], [0.5], [0.5], [0.6]]), list("abbbb")
     for lam, first in ((1e-4, "a"), (0.05, "b")):  # a strong lam gives up the lone row
-        expect(classify(student, line, sides, line, lam).tolist() == [first, *"bbbb"], "Pass on lam.")
+        got = classify(student, line, sides, line, lam)
+        expect(got.tolist() == [first, *"bbbb"], "Pass on lam.")
     return None
 
 

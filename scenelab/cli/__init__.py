@@ -93,7 +93,7 @@ def check(tasks: tuple[str, ...], debug: bool) -> None:
     assignment = workspace.assignment
     results = PublicResults(workspace, assignment.find_tasks(tasks or assignment.tasks))
     click.echo(results.details() if tasks else results.overview())
-    click.echo("\n" + results.next_step())
+    click.echo("\n" + results.next_step(notebooks=() if tasks else assignment.notebooks))
     if debug and results.first_error:
         import_module("pdb").post_mortem(results.first_error.__traceback__)
     elif results.first_error:

@@ -1,12 +1,11 @@
 """Make a student's zip, and say what it leaves out and what is unfinished in it."""
 
-import json
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from scenelab.hand_in.rehearsal import rehearse
-from scenelab.workspace.answers import grade_id, is_blank
+from scenelab.workspace.answers import ANSWERED, UNREADABLE, answered_cells, question_states
 from scenelab.workspace.files import contents, file_of
 from scenelab.workspace.folder import Workspace
 from scenelab.workspace.work import Work, select_work, work_in
@@ -39,18 +38,10 @@ def _write_zip(files: dict[str, bytes], target: Path) -> None:
 
 
 def _open_questions(work: Work, workspace: Workspace) -> Iterator[str]:
-    for notebook in workspace.assignment.notebooks:
-        try:
-            cells = json.loads(work.notebooks[f"{notebook}.ipynb"].read())["cells"]
-            answered = {grade_id(cell) for cell in cells if not is_blank("".join(cell["source"]))}
-        except ValueError, KeyError, TypeError:
+    assignment = workspace.assignment
+    for notebook in assignment.notebooks:
+        if answered_cells(work.notebooks, notebook) is None:
             yield f"Notebook {notebook}.ipynb is missing or cannot be read"
-            continue
-        present = set(map(grade_id, cells))
-        for question in workspace.assignment.questions.values():
-            if question.notebook == notebook and question.id not in answered:
-                state = "no answer saved" if question.id in present else _CELL_IS_GONE
-                yield f"Question {question.id} in {notebook}: {state}"
-
-
-_CELL_IS_GONE = "its answer cell is gone, so the marker will read the cells that you added"
+    for name, state in question_states(work.notebooks, assignment).items():
+        if state not in (ANSWERED, UNREADABLE):
+            yield f"Question {name} in {assignment.questions[name].notebook}: {state}"

@@ -43,6 +43,11 @@ class Workspace:
     assignment: Assignment
     checks: Path = _INSTALLED_CHECKS
 
+    @property
+    def is_self_study(self) -> bool:
+        """Only then are there hints and solutions to be had."""
+        return not (self.folder / ASSIGNMENT_FILE).is_file()
+
     @classmethod
     def find(cls) -> Self:
         return cls.at(find_workspace())
