@@ -114,9 +114,7 @@ def _show_progress(workspace: Workspace, notebooks: Collection[str]) -> None:
 
 
 def _remind_of_loan(task_id: str) -> None:
-    print(
-        f"{task_id} is borrowed and earns no points, until `{jupyter.COMMAND} give-back {task_id}`."
-    )
+    print(f"{task_id} is borrowed, until `{jupyter.COMMAND} give-back {task_id}`.")
 
 
 def _announce(data: Dataset) -> Dataset:

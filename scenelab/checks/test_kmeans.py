@@ -58,7 +58,7 @@ def expect_calls_its_parts(student: Student, rng: Generator) -> None:
             len(calls["assign_points"]) > turn
             and are_equal(calls["assign_points"][turn], points, centres)
             and are_equal(calls["update_centres"][turn], points, owners[turn], centres),
-            f"Iteration {turn + 1} should assign the points to the newest centres, and update those.",
+            f"Iteration {turn + 1} should assign to the newest centres, and then update those.",
         )
     expect(are_equal([result], later[-1]), "Return the centres of the last update.")
 

@@ -3,9 +3,10 @@
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from scenelab.datasets import Dataset, describe_name, first_of_each
-from scenelab.plots.canvas import ORANGE, gallery
+from scenelab.plots.canvas import ORANGE, figure, gallery, picture
 from scenelab.views import thumbnail
 from scenelab.words import closest_words
 
@@ -17,6 +18,18 @@ def examples(data: Dataset) -> None:
     chosen = first_of_each(data.train_labels, 1)[:40]
     items = [(thumbnail(data.train_paths[i], SIDE), data.train_labels[i]) for i in chosen]
     gallery(items, 8, describe_name(data.name))
+
+
+def shrunk(data: Dataset, size: int) -> None:
+    """Six training images, above their centres at `size` pixels a side."""
+    chosen = first_of_each(data.train_labels, 1)[:6]
+    large = [thumbnail(data.train_paths[i], SIDE) for i in chosen]
+    small = [
+        each.resize((size, size)).resize(each.size, Image.Resampling.NEAREST) for each in large
+    ]
+    title = f"{size} x {size} pixels are {size * size:,} numbers"
+    with figure(1, 1, (9, 3.3)) as (axes,):
+        picture(axes, np.vstack([np.hstack(large), np.hstack(small)]), title)
 
 
 def tiny_images(data: Dataset, train_feats: Any) -> None:

@@ -1,9 +1,10 @@
 """SIFT descriptors and visual words, on the images that they come from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.collections import LineCollection
 from matplotlib.patches import Rectangle
 
 from scenelab.descriptors import sift_grid
@@ -17,48 +18,89 @@ def _patch(image: np.ndarray, point: np.ndarray, size: int) -> np.ndarray:
     return np.pad(image, 2 * size, mode="edge")[top : top + 4 * size, left : left + 4 * size]
 
 
+def busiest_patch(path: str, step: int = 16, size: int = 6) -> tuple[np.ndarray, ...]:
+    """Where on the grid the contrast is highest: the (y, x), the patch, and dsift's descriptor."""
+    image, (points, descriptors, _) = load_image(path), sift_grid(path, step, size)
+    chosen = np.argmax([_patch(image, point, size).std() for point in points])
+    return points[chosen], _patch(image, points[chosen], size), descriptors[chosen]
+
+
+def _cells(axes: Any, patch: np.ndarray, title: str, **options: Any) -> None:
+    picture(axes, patch, title, extent=(0, 4, 4, 0), **options)
+    axes.hlines(range(5), 0, 4, color=ORANGE, linewidth=0.8)
+    axes.vlines(range(5), 0, 4, color=ORANGE, linewidth=0.8)
+
+
+def _stars(axes: Any, descriptor: Any, title: str) -> None:
+    """In each cell, a line for each direction, as long as its value."""
+    _cells(axes, np.ones((4, 4)), title, vmin=0)
+    lengths = 0.48 * np.reshape(descriptor, (4, 4, 8)) / max(1e-9, np.max(descriptor))
+    row, column, turn = np.indices(lengths.shape)
+    middles = (column + 0.5 + 1j * (row + 0.5)).ravel()
+    ends = np.array([middles, middles + (lengths * np.exp(1j * turn * np.pi / 4)).ravel()])
+    axes.add_collection(LineCollection(np.dstack([ends.real.T, ends.imag.T]), color=BLUE))
+
+
 def sift_grid_on(path: str, step: int = 16, size: int = 6) -> None:
     """Where descriptors are taken, one of the patches, and its 4 x 4 x 8 values."""
-    image, (points, descriptors, _) = load_image(path), sift_grid(path, step, size)
-    chosen = int(np.argmax([_patch(image, point, size).std() for point in points]))
+    points = sift_grid(path, step, size).points
+    point, close_up, descriptor = busiest_patch(path, step, size)
     with figure(1, 3, (10, 3.5)) as (whole, patch, values):
-        picture(whole, image, f"{len(points)} descriptors at step {step}")
+        picture(whole, load_image(path), f"{len(points)} descriptors at step {step}")
         whole.scatter(*points.T[::-1], s=5, color="gold")
-        corner = tuple(points[chosen, ::-1] - 2 * size)
+        corner = tuple(point[::-1] - 2 * size)
         whole.add_patch(Rectangle(corner, 4 * size, 4 * size, fill=False, color="red", linewidth=2))
-        close_up = _patch(image, points[chosen], size)
-        picture(patch, close_up, f"One patch: 4 x 4 bins of {size} pixels", extent=(0, 4, 4, 0))
-        picture(
-            values,
-            np.ones((4, 4)),
-            "Its 8 gradient directions in each bin",
-            vmin=0,
-            extent=(0, 4, 4, 0),
-        )
-        for axes in (patch, values):
-            axes.hlines(range(5), 0, 4, color=ORANGE, linewidth=0.8)
-            axes.vlines(range(5), 0, 4, color=ORANGE, linewidth=0.8)
-        lengths = 0.48 * descriptors[chosen].reshape(4, 4, 8) / max(1, descriptors[chosen].max())
-        for (row, column, turn), length in np.ndenumerate(lengths):
-            x, y, angle = column + 0.5, row + 0.5, turn * np.pi / 4
-            values.plot(
-                [x, x + length * np.cos(angle)], [y, y + length * np.sin(angle)], color=BLUE
-            )
+        _cells(patch, close_up, f"One patch: 4 x 4 cells of {size} pixels")
+        _stars(values, descriptor, "Its 8 gradient directions in each cell")
+
+
+def sift_steps(patch: np.ndarray, gradients: Any, descriptors: Mapping[str, Any]) -> None:
+    """A patch under its (magnitude, angle) gradients, and beside it descriptors of it, by name."""
+    magnitude, angle = np.asarray(gradients)
+    with figure(1, 1 + len(descriptors), (10, 3.5)) as (first, *others):
+        picture(first, patch, "The gradients point toward the light")
+        arrows = magnitude * np.exp(1j * angle) / max(1e-9, magnitude.max())
+        style = {"angles": "xy", "scale_units": "xy", "scale": 0.5, "color": "darkorange"}
+        first.quiver(arrows.real, arrows.imag, **style)
+        for axes, (name, descriptor) in zip(others, descriptors.items(), strict=True):
+            _stars(axes, descriptor, name)
+
+
+class WordPatches:
+    """Finds, in each of some images, the patch that is nearest to each visual word."""
+
+    def __init__(self, paths: Sequence[str], vocabulary: Any, size: int = 6) -> None:
+        self._vocabulary, self._size = vocabulary, size
+        self._images, self._points, gaps = [], [], []
+        for path in paths[:: max(1, len(paths) // 150)]:
+            grid = sift_grid(path, 8, size)
+            nearest, distances = closest_words(vocabulary, grid.descriptors, 1)
+            self._images.append(load_image(path))
+            self._points.append(grid.points[nearest[:, 0]])
+            gaps.append(distances[:, 0])
+        self._ranking = np.argsort(gaps, axis=0)  # of the images, for each word
+
+    def mosaic(self, word: int, rows: int, columns: int) -> np.ndarray:
+        """The best patches of a word, each stretched to full contrast."""
+        tiles = []
+        for i in np.resize(self._ranking[:, word], rows * columns):
+            patch = _patch(self._images[i], self._points[i][word], self._size)
+            stretched = (patch - patch.min()) / max(np.ptp(patch), 1e-3)
+            tiles.append(np.pad(stretched, 1, constant_values=1))
+        return np.block([tiles[at : at + columns] for at in range(0, len(tiles), columns)])
+
+    def show(self, word: int = 0) -> None:
+        with figure(1, 2, (8, 3.2)) as (centre, patches):
+            _stars(centre, self._vocabulary[word], f"Word {word}")
+            picture(patches, self.mosaic(word, 4, 6), "Its nearest patches, from different images")
 
 
 def word_patches(paths: Sequence[str], vocabulary: Any, size: int = 6) -> None:
     """For six words, the nearest patch from each of twelve images."""
-    paths = paths[:: max(1, len(paths) // 150)]
-    grids = [sift_grid(path, 8, size) for path in paths]
+    found = WordPatches(paths, vocabulary, size)
     with figure(6, 1, (8, 5), "The patches behind six visual words") as rows:
         for axes, word in zip(rows, np.linspace(0, len(vocabulary) - 1, 6, dtype=int), strict=True):
-            gaps = [closest_words(grid.descriptors, [vocabulary[word]], 1)[1] for grid in grids]
-            best = np.argsort([gap.min(initial=np.inf) for gap in gaps])[:12]
-            found = [
-                _patch(load_image(paths[i]), grids[i].points[gaps[i].argmin()], size) for i in best
-            ]
-            stretched = [(patch - patch.min()) / max(np.ptp(patch), 1e-3) for patch in found]
-            picture(axes, np.hstack([np.pad(patch, 1, constant_values=1) for patch in stretched]))
+            picture(axes, found.mosaic(word, 1, 12))
             axes.text(-0.01, 0.5, f"word {word}", ha="right", va="center", transform=axes.transAxes)
 
 
