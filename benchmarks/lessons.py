@@ -10,6 +10,7 @@ to the promises, and asks for a new record when a notebook's code or its solutio
 import base64
 import json
 import re
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -83,6 +84,7 @@ def main(names: tuple[str, ...], keep: Path | None) -> None:
         version = code_version(name)
         with tempfile.TemporaryDirectory() as folder:
             write_files(Path(folder), solution_files(assignment))
+            shutil.copy(PROJECT / "notebooks" / f"{name}.ipynb", folder)
             start = time.perf_counter()
             executed = execute(name, Path(folder))
             seconds = time.perf_counter() - start

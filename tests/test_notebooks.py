@@ -1,9 +1,9 @@
-import nbformat
+import json
+
 import pytest
-from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
-from autograder.files import PROJECT
+from benchmarks import lessons
 from scenelab.errors import ScenelabError
 from scenelab.workspace.files import write_files
 from tests.helpers import need, need_library
@@ -11,9 +11,15 @@ from tests.shipped import NOTEBOOKS, STUBS, tasks_in
 
 
 def execute(name, folder):
-    notebook = nbformat.read(PROJECT / "notebooks" / f"{name}.ipynb", 4)
-    NotebookClient(notebook, timeout=900, resources={"metadata": {"path": folder}}).execute()
-    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return [out for cell in lessons.execute(name, folder).cells for out in cell.get("outputs", [])]
+
+
+def assert_promises_are_kept(name, measured):
+    promised = [ranges for ranges, _ in lessons.promises(lessons.read_notebook(name))]
+    assert promised
+    for ranges, figures in zip(promised, measured, strict=True):
+        for (low, high), figure in zip(ranges, figures, strict=True):
+            assert low <= figure <= high
 
 
 def need_weights(name):
@@ -41,6 +47,7 @@ def test_runs_against_the_reference(name, solved):
         need_weights(name)
     outputs = execute(name, solved)
     printed = "".join(output.get("text", "") for output in outputs)
+    assert "Quick mode is on" in printed
     assert all(f"{task.id}: all " in printed for task in tasks)
     assert sum("image/png" in output.get("data", {}) for output in outputs) >= max(1, len(tasks))
     assert not [output.text for output in outputs if output.get("name") == "stderr"]
@@ -51,4 +58,19 @@ def test_run_all_on_the_stubs_names_the_next_task_in_one_line(tmp_path):
     with pytest.raises(CellExecutionError) as stopped:
         execute("01_tiny_images", tmp_path)
     assert "Next: write get_tiny_images in student_code/tiny_images.py" in str(stopped.value)
+    assert "%scenelab hint tiny_images" in str(stopped.value)
     assert "Traceback" not in str(stopped.value)
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_the_recorded_figures_lie_in_the_ranges_that_the_text_states(name):
+    record = json.loads((lessons.RECORDS / f"{name}.json").read_text())
+    assert record["code"] == lessons.code_version(name), f"Run python -m benchmarks.lessons {name}"
+    assert_promises_are_kept(name, record["figures"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", NOTEBOOKS[1:3])
+def test_a_full_run_keeps_the_promises_of_the_text(name, solved, scenes, monkeypatch):
+    monkeypatch.delenv("SCENELAB_QUICK")
+    assert_promises_are_kept(name, lessons.promised_figures(lessons.execute(name, solved)))

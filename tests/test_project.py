@@ -1,5 +1,6 @@
 """The files that describe the project agree with one another."""
 
+import json
 import re
 import tomllib
 from importlib.util import find_spec
@@ -14,7 +15,7 @@ from autograder.files import PROJECT
 from scenelab.assignment import shipped_assignment
 from scenelab.workspace.answers import grade_id
 from tests.helpers import SEED
-from tests.shipped import NOTEBOOKS, SHIPPED, TASKS, shipped
+from tests.shipped import NOTEBOOKS, SHIPPED, TASKS, shipped, tasks_in
 
 PYPROJECT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
 
@@ -22,6 +23,7 @@ PYPROJECT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
 def test_every_file_asks_for_the_same_python():
     version = (PROJECT / ".python-version").read_text().strip()
     assert f"python={version}\n" in (PROJECT / "environment.yml").read_text()
+    assert json.loads((PROJECT / ".devcontainer.json").read_text())["image"] == f"python:{version}"
     assert PYPROJECT["project"]["requires-python"] == f">={version}"
 
 
@@ -75,8 +77,16 @@ def test_notebook_is_a_clean_lesson_with_its_grade_cells(name):
     notebook = nbformat.read(PROJECT / "notebooks" / f"{name}.ipynb", 4)
     nbformat.validate(notebook)
     cells = notebook.cells
-    assert "**Aims.**" in cells[0].source and "**Run time.**" in cells[0].source
-    assert cells[-1].source.startswith("## References")
+    assert all(f"**{part}" in cells[0].source for part in ("You will learn", "Time.", "You need"))
+    ending = "\n".join(cell.source for cell in cells[-5:])
+    assert "## What you learned" in ending and "## Papers to read" in ending
+    assert cells[-1].source in (f'wrap_up("{name}")', "progress()")
+    for later in NOTEBOOKS[NOTEBOOKS.index(name) + 1 :][:1]:
+        assert re.search(rf"\*\*Next:\*\* \[.*\]\({later}.ipynb\)", ending)
+    text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    links = set(re.findall(r"\]\(([^)]+)\)", text))
+    assert all((PROJECT / "notebooks" / link).is_file() for link in links) and "run.py" not in text
+    assert {f"../student_code/{task.module}.py" for task in tasks_in([name])} <= links
     assert not any(cell.get("outputs") for cell in cells)
     wanted = [item.id for item in SHIPPED.items.values() if item.notebook == name]
     assert sorted(filter(None, map(grade_id, cells))) == sorted(wanted)

@@ -39,7 +39,8 @@ def release_version(assignment: FullAssignment) -> str:
 
 
 def _engine_files() -> dict[str, bytes]:
-    files = {name: (PROJECT / name).read_bytes() for name in ("run.py", "LICENSE")}
+    as_they_are = ("run.py", "LICENSE", ".devcontainer.json")
+    files = {name: (PROJECT / name).read_bytes() for name in as_they_are}
     files["environment.yml"] = _student_environment().encode()
     files["pyproject.toml"] = _student_project().encode()
     for package in STUDENT_SIDE:

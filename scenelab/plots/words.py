@@ -60,8 +60,8 @@ def sift_steps(patch: np.ndarray, gradients: Any, descriptors: Mapping[str, Any]
     with figure(1, 1 + len(descriptors), (10, 3.5)) as (first, *others):
         picture(first, patch, "The gradients point toward the light")
         arrows = magnitude * np.exp(1j * angle) / max(1e-9, magnitude.max())
-        style = {"angles": "xy", "scale_units": "xy", "scale": 0.5, "color": "darkorange"}
-        first.quiver(arrows.real, arrows.imag, **style)
+        style = {"angles": "xy", "scale_units": "xy", "scale": 0.4, "width": 0.007}
+        first.quiver(arrows.real, arrows.imag, color="darkorange", **style)
         for axes, (name, descriptor) in zip(others, descriptors.items(), strict=True):
             _stars(axes, descriptor, name)
 

@@ -1,12 +1,18 @@
+import re
+
 import pytest
+from nbclient import NotebookClient
+from nbformat import v4
 
 from autograder import study
+from autograder.demo import answer_questions
 from scenelab import lesson
 from scenelab.checking.summary import PublicResults
 from scenelab.datasets import load_dataset
 from scenelab.workspace.folder import Workspace
-from tests.helpers import scenelab
-from tests.shipped import NOTEBOOKS, tasks_in
+from scenelab.workspace.work import work_in
+from tests.helpers import FIRST, NOTEBOOK, SECOND, scenelab
+from tests.shipped import NOTEBOOKS, SHIPPED, tasks_in
 
 
 def test_start_never_overwrites(tmp_path):
@@ -20,7 +26,7 @@ def test_start_never_overwrites(tmp_path):
 def test_hints_come_one_at_a_time_and_a_solution_is_one_tasks(capsys):
     study.hint("gist")
     study.hint("gist")
-    assert [line[:6] for line in capsys.readouterr().out.splitlines()] == ["Hint 1", "Hint 2"]
+    assert re.findall(r"Hint \d", capsys.readouterr().out) == ["Hint 1", "Hint 2"]
     study.solution("svm")
     shown = capsys.readouterr().out
     assert "LinearSVC" in shown and "bincount" not in shown
@@ -36,13 +42,38 @@ def test_a_pasted_solution_passes(task, tmp_path, capsys):
     assert not PublicResults(Workspace.at(tmp_path), [task]).unfinished
 
 
-def test_borrowing_lets_the_notebook_go_on(tmp_path, monkeypatch):
+def test_a_loan_lasts_until_it_is_given_back_and_shows_in_the_progress(
+    tmp_path, monkeypatch, capsys
+):
     study.lay_out_workspace(tmp_path)
     monkeypatch.chdir(tmp_path / "notebooks")
     paths = load_dataset("practice").train_paths[:2]
-    study.borrow("tiny_images")
+    scenelab("borrow", "tiny_images")  # in a process that then ends
     lesson.check("tiny_images")
     assert lesson.student.get_tiny_images(paths).shape == (2, 256)
-    study.give_back("tiny_images")
+    lesson.wrap_up(NOTEBOOK)
+    assert re.search(r"tiny_images +borrowed; your own: not started", capsys.readouterr().out)
+    assert not any("borrowed" in path for path in work_in(tmp_path, SHIPPED).files)
+    scenelab("give-back", "tiny_images")
     with pytest.raises(lesson.Stop, match="Next: write get_tiny_images"):
         lesson.student.get_tiny_images(paths)
+
+
+def test_the_progress_names_the_questions_that_are_open(solved, monkeypatch, capsys):
+    study.lay_out_workspace(solved)
+    monkeypatch.chdir(solved / "notebooks")
+    lesson.wrap_up(NOTEBOOK)
+    assert f"Next: answer {FIRST}, {SECOND}," in capsys.readouterr().out
+    answer_questions(solved / "notebooks", "An answer.")
+    lesson.wrap_up(NOTEBOOK)
+    said = capsys.readouterr().out
+    assert re.search(f"{FIRST} +answered", said) and "Next" not in said
+
+
+def test_the_notebooks_commands_work_in_a_workspace(tmp_path, monkeypatch):
+    study.lay_out_workspace(tmp_path)
+    monkeypatch.setenv("PATH", "/bin")  # so with neither run.py nor a `scenelab` to be found
+    cells = ["import scenelab.lesson", "%scenelab hint kmeans 2"]
+    notebook = v4.new_notebook(cells=list(map(v4.new_code_cell, cells)))
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path / "notebooks"}}).execute()
+    assert "Hint 2 of 3 for kmeans" in "".join(out.text for out in notebook.cells[1].outputs)
