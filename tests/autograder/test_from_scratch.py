@@ -55,7 +55,6 @@ def test_the_svm_from_scratch_is_within_3_points_of_the_librarys(scenes):
         mean_accuracy(scenes.test_labels, classify(train, scenes.train_labels, test))
         for classify in (reference.linear_classify, reference.svm_classify)
     )
-    print(ours, theirs)
     assert ours > theirs - 0.03
 
 
@@ -77,7 +76,8 @@ SHORTCUTS = {
         "words.kmeans(x, 2); words.nearest_words(x, x); words.closest_words(x, x, 1); "
         "cluster.k_means(x, 2); cluster.MiniBatchKMeans(2).fit(x); cluster.kmeans_plusplus(x, 2); "
         "metrics.pairwise_distances_argmin(x, x); metrics.pairwise_distances_argmin_min(x, x); "
-        "vq.kmeans(x, 2); vq.kmeans2(x, x[:2]); vq.vq(x, x); cv2.kmeans(x, 2, None, (1, 3, 1), 1, 0)"
+        "vq.kmeans(x, 2); vq.kmeans2(x, x[:2]); vq.vq(x, x); "
+        "cv2.kmeans(x, 2, None, (1, 3, 1), 1, 0)"
     ),
     "svm_from_scratch": (
         "svm.LinearSVC().fit(x, y); svm.SVC().fit(x, y); linear_model.SGDClassifier().fit(x, y); "

@@ -42,9 +42,7 @@ def test_a_pasted_solution_passes(task, tmp_path, capsys):
     assert not PublicResults(Workspace.at(tmp_path), [task]).unfinished
 
 
-def test_a_loan_lasts_until_it_is_given_back_and_shows_in_the_progress(
-    tmp_path, monkeypatch, capsys
-):
+def test_a_loan_lasts_and_shows_until_it_is_given_back(tmp_path, monkeypatch, capsys):
     study.lay_out_workspace(tmp_path)
     monkeypatch.chdir(tmp_path / "notebooks")
     paths = load_dataset("practice").train_paths[:2]
