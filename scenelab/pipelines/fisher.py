@@ -63,23 +63,36 @@ class FisherEncoder:
         return stack_rows(self._describe, paths)
 
 
+def span_coordinates(
+    train_products: np.ndarray, test_products: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of N values that have these dot products with the N training rows.
+
+    A linear SVM's weights lie in the span of its training rows, so it loses nothing by them.
+    """
+    basis = cholesky(train_products + 1e-3 * np.eye(len(train_products)), lower=True)
+    return basis, solve_triangular(basis, test_products.T, lower=True).T
+
+
 def linear_from_products(
     code: Any, train_products: np.ndarray, labels: Sequence[str], test_products: np.ndarray
 ) -> Sequence[str]:
-    """Linear SVMs on long rows, given their dot products with the N training rows.
-
-    The weights lie in the span of the training rows, so N coordinates in it lose nothing.
-    """
-    basis = cholesky(train_products + 1e-3 * np.eye(len(labels)), lower=True)
-    test = solve_triangular(basis, test_products.T, lower=True).T
-    return code.svm_classify(3 * basis, labels, 3 * test)  # times 3 is like C times 9
+    """Linear SVMs on long rows times 3, given the rows' dot products with the training rows."""
+    train, test = span_coordinates(train_products, test_products)
+    return code.svm_classify(3 * train, labels, 3 * test)  # times 3 is like C times 9
 
 
-def predict_with(encoder: FisherEncoder, code: Any, data: Dataset) -> Sequence[str]:
+def dot_products(encoder: FisherEncoder, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """Of the training rows, and then of the test rows, with each training row."""
     train = encoder.encode(data.train_paths)
     starts = progress_bar(range(0, len(data.test_paths), _TEST_ROWS), unit="block")
     products = [encoder.encode(data.test_paths[i : i + _TEST_ROWS]) @ train.T for i in starts]
-    return linear_from_products(code, train @ train.T, data.train_labels, np.vstack(products))
+    return train @ train.T, np.vstack(products)
+
+
+def predict_with(encoder: FisherEncoder, code: Any, data: Dataset) -> Sequence[str]:
+    train, test = dot_products(encoder, data)
+    return linear_from_products(code, train, data.train_labels, test)
 
 
 def fisher(code: Any, data: Dataset) -> Sequence[str]:

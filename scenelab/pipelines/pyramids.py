@@ -1,14 +1,15 @@
 """Spatial pyramids, with a kernel codebook and GIST. Settings come from cross-validation."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from scenelab.datasets import Dataset
 from scenelab.descriptors import MIRRORED, sift_grid
 from scenelab.images import ImagePath, open_image
-from scenelab.parallel import stack_rows
+from scenelab.parallel import map_threads, stack_rows
+from scenelab.sift import dsift
 from scenelab.words import nearest_words
 
 STEP, SIZE, WORDS = 5, 4, 600
@@ -43,6 +44,33 @@ def pyramids(
         return spatial_pyramid(points, words, shape, len(vocabulary), levels)
 
     return stack_rows(describe, paths)
+
+
+class WordMap(NamedTuple):
+    """An image's words and their places: the first three arguments of `spatial_pyramid`."""
+
+    points: np.ndarray
+    words: np.ndarray
+    shape: tuple[int, ...]
+
+
+def word_map(image: np.ndarray, vocabulary: np.ndarray) -> WordMap:
+    points, descriptors = dsift(image, STEP, SIZE, fast=True)
+    return WordMap(points, nearest_words(descriptors, vocabulary), image.shape)
+
+
+def word_maps(paths: Sequence[str], vocabulary: np.ndarray) -> list[WordMap]:
+    def describe(path: str) -> WordMap:
+        points, descriptors, shape = sift_grid(path, STEP, SIZE)
+        return WordMap(points, nearest_words(descriptors, vocabulary), shape)
+
+    return map_threads(describe, paths, unit="image")
+
+
+def pyramids_of(code: Any, maps: Sequence[WordMap], vocab_size: int, levels: int) -> np.ndarray:
+    """Like `pyramids`, but quick, since the words are known."""
+    spatial_pyramid = code.spatial_pyramid
+    return stack_rows(lambda each: spatial_pyramid(*each, vocab_size, levels), maps)
 
 
 def with_mirror_image(rows: np.ndarray, vocab_size: int = WORDS) -> np.ndarray:
