@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.patches import Ellipse
+from PIL import Image
 
 from scenelab.images import load_image
 from scenelab.plots.canvas import BLUE, ORANGE, figure, picture
@@ -15,19 +16,15 @@ _COLOURS = (
 )
 
 
-def _cells_on(axes: Any, image: np.ndarray, level: int, title: str) -> None:
-    borders = np.arange(1, 2**level) / 2**level
-    picture(axes, image, title)
-    axes.hlines(borders * len(image), 0, image.shape[1] - 1, color="gold", linewidth=1)
-    axes.vlines(borders * image.shape[1], 0, len(image) - 1, color="gold", linewidth=1)
-
-
 def pyramid_cells(path: str, row: Any) -> None:
     """The three levels' cells, each above its part of a pyramid with L = 2."""
     image, words = load_image(path), len(row) // 21
     with figure(2, 3, (10, 5)) as axes:
         for level, part in enumerate(np.split(np.asarray(row), [words, 5 * words])):
-            _cells_on(axes[level], image, level, f"Level {level}: weight {part.sum():.2f}")
+            borders = np.arange(1, 2**level) / 2**level
+            picture(axes[level], image, f"Level {level}: weight {part.sum():.2f}")
+            axes[level].hlines(borders * len(image), 0, image.shape[1] - 1, color="gold")
+            axes[level].vlines(borders * image.shape[1], 0, len(image) - 1, color="gold")
             for cell, values in enumerate(part.reshape(-1, words)):
                 columns = cell * words + np.arange(words)
                 axes[3 + level].plot(columns, values, color=(BLUE, ORANGE)[cell % 2], linewidth=0.5)
@@ -36,13 +33,22 @@ def pyramid_cells(path: str, row: Any) -> None:
 
 def pyramid_match(images: Mapping[str, np.ndarray], rows: Sequence[Any], levels: int) -> None:
     """Images under their finest cells, with how much each one's pyramid shares with the first's."""
-    title = f"L = {levels}: a row has {len(rows[0]):,} values"
-    with figure(1, len(images), (8, 3.2), title) as axes:
-        for each, (name, image), row in zip(axes, images.items(), rows, strict=True):
+    side, gap = 240, 8
+    # One strip of pixels on one pair of axes, so that a slider can redraw it quickly.
+    strip = np.full((side, len(images), side + gap, 3), 255, np.uint8)
+    borders = side * np.arange(1, 2**levels) // 2**levels
+    with figure(1, 1, (8, 3.4), f"L = {levels}: a row has {len(rows[0]):,} values") as (axes,):
+        for i, ((name, image), row) in enumerate(zip(images.items(), rows, strict=True)):
+            tile = strip[:, i, :side]
+            tile[:] = np.asarray(Image.fromarray(255 * image).resize((side, side)).convert("RGB"))
+            tile[borders] = tile[:, borders] = (255, 215, 0)
             detail = f"shares {np.minimum(rows[0], row).sum():.0%} with the first"
-            if row is rows[0]:
+            if i == 0:
                 detail = f"{np.mean(np.equal(row, 0)):.0%} of its values are 0"
-            _cells_on(each, image, levels, f"{name}\n{detail}")
+            axes.text(i * (side + gap) + side / 2, -8, f"{name}\n{detail}", ha="center")
+        picture(axes, strip.reshape(side, -1, 3), interpolation="nearest")
+        axes.figure.set_layout_engine("none")
+        axes.set_position((0.02, 0.02, 0.96, 0.75))
 
 
 def _paint_votes(axes: Any, kernel_codebook: Any, sigma: float, power: float) -> None:
