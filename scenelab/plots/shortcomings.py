@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.distance import cdist
 
@@ -18,8 +19,8 @@ from scenelab.words import kmeans, nearest_words
 
 
 def _patch(image: np.ndarray, centre: Any, side: int) -> np.ndarray:
-    top, left = np.asarray(centre, int)
-    return np.pad(image, side // 2, mode="edge")[top : top + side, left : left + side]
+    windows = sliding_window_view(np.pad(image, side // 2, mode="edge"), (side, side))
+    return windows[int(centre[0]), int(centre[1])]
 
 
 def same_bag(images: Mapping[str, np.ndarray], vocabulary: np.ndarray) -> None:
