@@ -2,10 +2,29 @@
 
 from scenelab.plots.canvas import gallery
 from scenelab.plots.charts import accuracy_bars, confusion, learning_curves, sweep
-from scenelab.plots.methods import gabor_energy, mixture, pyramid_cells, soft_votes
+from scenelab.plots.methods import (
+    fisher_parts,
+    gabor_energy,
+    kernel_picture,
+    mixture,
+    pyramid_cells,
+    pyramid_match,
+    soft_votes,
+    vote_map,
+    waves,
+)
 from scenelab.plots.objects import colour_histograms, keypoints, masks, object_views
 from scenelab.plots.plane import clusterings, falling_error, margin, plane_of, regions
 from scenelab.plots.scenes import examples, neighbours, ranked, shrunk, tiny_images
+from scenelab.plots.scores import score_bars, score_lines
+from scenelab.plots.shortcomings import (
+    between,
+    glance,
+    most_alike,
+    same_bag,
+    within_words,
+    word_flips,
+)
 from scenelab.plots.sliders import explore
 from scenelab.plots.words import (
     WordPatches,
@@ -19,6 +38,7 @@ from scenelab.plots.words import (
 __all__ = [
     "WordPatches",
     "accuracy_bars",
+    "between",
     "busiest_patch",
     "clusterings",
     "colour_histograms",
@@ -26,25 +46,37 @@ __all__ = [
     "examples",
     "explore",
     "falling_error",
+    "fisher_parts",
     "gabor_energy",
     "gallery",
+    "glance",
+    "kernel_picture",
     "keypoints",
     "learning_curves",
     "margin",
     "masks",
     "mixture",
+    "most_alike",
     "neighbours",
     "object_views",
     "plane_of",
     "pyramid_cells",
+    "pyramid_match",
     "ranked",
     "regions",
+    "same_bag",
+    "score_bars",
+    "score_lines",
     "shrunk",
     "sift_grid_on",
     "sift_steps",
     "soft_votes",
     "sweep",
     "tiny_images",
+    "vote_map",
+    "waves",
+    "within_words",
+    "word_flips",
     "word_map",
     "word_patches",
 ]
