@@ -111,7 +111,7 @@ def _judge_by_grading(mutants: Sequence[Mutant]) -> None:
     ):
         if report.total is None:
             raise click.ClickException(f"{mutant.name}: {report.as_text()}")
-        _verdict_file(mutant).write_text(SURVIVES if report.total == report.max_total else HIDDEN)
+        _verdict_file(mutant).write_text(SURVIVES if report.has_full_marks else HIDDEN)
 
 
 def _unjudged(mutants: Iterable[Mutant]) -> list[Mutant]:

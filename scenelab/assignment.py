@@ -32,6 +32,8 @@ class Task:
     needs_torch: bool = False
     measure: str = "accuracy"  # what is measured on the hidden data
     forbidden: tuple[str, ...] = ()  # calls that would do the task, as "library.Class.function"
+    extra_points: float = 0  # beyond `points`, for accuracy above the pass mark's `bonus_from`
+    leaderboard: bool = False  # whether its accuracy and time are ranked, under nicknames
     since: str = ""  # the scenelab that added it to the shipped ones; empty for those of 0.1
 
     @property

@@ -38,6 +38,7 @@ _MODULE_OF = {
     "train_mvcnn": "mvcnn",
     "rank_shapes": "mvcnn",
     "mean_average_precision": "mvcnn",
+    "classify_scenes": "challenge",
 }
 __all__ = list(_MODULE_OF)
 

@@ -173,6 +173,10 @@ def _check_declarations(
             raise ValueError(f"{task.id} is both a task and a question.")
         if not (task.functions and 0 <= task.accuracy_share <= 1):
             raise ValueError(f"{task.id} needs a function, and an accuracy_share from 0 to 1.")
+        if not 0 <= task.extra_points <= 1e4:
+            raise ValueError(f"{task.id}: extra_points go from 0 to 10,000.")
+        if (task.extra_points or task.leaderboard) and not task.accuracy_share:
+            raise ValueError(f"{task.id} needs an accuracy_share for extra_points or leaderboard.")
         for name in (task.id, task.module, *task.functions):
             if not name.isidentifier():
                 raise ValueError(f"{task.id}: {name!r} must be letters, digits and underscores.")

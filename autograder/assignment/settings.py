@@ -27,6 +27,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Percent = Annotated[float, Field(ge=0, le=100)]
 Positive = Annotated[float, Field(gt=0, le=1e7)]
 
+BONUS_SPAN = 0.05  # of accuracy, over which a task's extra points are earned
+
 
 def _spelled_as_known(data: str) -> str:
     return data.lower() if data.lower() in SCENE_SETS else data
@@ -55,15 +57,25 @@ class PassMark(Table):
     zero: Share
     full: Share
     implausible: Share = 1.0  # above this, points are withheld until an instructor has looked
+    # Left out of a dump while unset, since the dump is part of the versions that courses store.
+    bonus_from: Share | None = Field(default=None, exclude_if=lambda value: value is None)
 
     @model_validator(mode="after")
     def _rises(self) -> Self:
         if not self.zero < self.full <= self.implausible:
             raise ValueError("The marks must rise: zero < full <= implausible.")
+        if self.bonus_from is not None and self.bonus_from < self.full:
+            raise ValueError("The marks must rise: full <= bonus_from.")
         return self
 
     def credit(self, accuracy: float) -> float:
         return min(1.0, max(0.0, (accuracy - self.zero) / (self.full - self.zero)))
+
+    def extra_credit(self, accuracy: float) -> float:
+        """The share of a task's extra points, which rises in a line from `bonus_from`."""
+        if self.bonus_from is None:
+            return 0.0
+        return min(1.0, max(0.0, (accuracy - self.bonus_from) / BONUS_SPAN))
 
 
 class Limits(Table):

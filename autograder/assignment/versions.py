@@ -31,7 +31,9 @@ def accuracy_rules(assignment: FullAssignment, task: Task) -> tuple[object, ...]
     if not task.accuracy_share:
         return ()
     mark = assignment.pass_mark(task)
-    return assignment.data_for(task), mark and mark.model_dump()
+    rules = assignment.data_for(task), mark and mark.model_dump()
+    contest = task.extra_points, task.leaderboard
+    return (*rules, contest) if any(contest) else rules  # other tasks' stored versions stand
 
 
 def checks_version(assignment: FullAssignment, task: Task) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 import tomlkit
 
 from autograder.assignment.full import FullAssignment
-from autograder.assignment.settings import PassMark
+from autograder.assignment.settings import BONUS_SPAN, PassMark
 from autograder.authoring.catalogue import Entry, entries, solution_files
 from autograder.grading.jobs import Job, run_jobs
 from scenelab.assignment import DECLARATIONS, Task
@@ -19,6 +19,7 @@ from scenelab.errors import ScenelabError
 from scenelab.parallel import progress_bar
 
 MARGIN_DEVIATIONS, LEAST_MARGIN = 3, 0.03
+BEYOND_ANY_DESIGN = 0.97  # where a task with extra points flags an accuracy
 
 
 def pass_mark(runs: Sequence[Sequence[float]], classes: int, examples: int) -> PassMark:
@@ -36,17 +37,35 @@ def pass_mark(runs: Sequence[Sequence[float]], classes: int, examples: int) -> P
     return PassMark(zero=round(max(lucky, 0.6 * full), 3), full=full, implausible=implausible)
 
 
+def above_baseline(mark: PassMark, baseline: float) -> PassMark:
+    """With no points for the baseline's accuracy, unless this data cannot tell it from `full`."""
+    if mark.zero < baseline <= mark.full - LEAST_MARGIN:
+        return mark.model_copy(update={"zero": math.ceil(1000 * baseline) / 1000})
+    return mark
+
+
+def with_bonus(mark: PassMark, highest: float) -> PassMark:
+    """For a task that invites beating the valid solutions, so that doing so is not flagged."""
+    start = math.ceil(1000 * highest) / 1000
+    end = start + BONUS_SPAN
+    implausible = BEYOND_ANY_DESIGN if end + LEAST_MARGIN <= BEYOND_ANY_DESIGN else 1.0
+    bonus_from = start if end <= 1 else None
+    return mark.model_copy(update={"implausible": implausible, "bonus_from": bonus_from})
+
+
 def _solutions(
     assignment: FullAssignment, tasks: Sequence[Task]
-) -> Iterator[tuple[dict[str, bytes], dict[str, str]]]:
-    """Submissions, each with the name of the solution that it holds for each task to measure."""
-    yield solution_files(assignment), {task.id: "the reference" for task in tasks}
+) -> Iterator[tuple[dict[str, bytes], dict[str, tuple[str, str]]]]:
+    """Submissions, each with the kind and name of its solution of each task to measure."""
+    yield solution_files(assignment), {task.id: ("valid", "the reference") for task in tasks}
+    for entry in entries(assignment, tasks, "baseline"):  # alone, since it may use other modules
+        yield solution_files(assignment, entry), {entry.task.id: (entry.kind, entry.name)}
     by_module: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries(assignment, tasks, "valid"):
         by_module[entry.task.module].append(entry)
     for row in zip_longest(*by_module.values()):  # modules are independent, so entries share a run
         changes = [entry for entry in row if entry]
-        yield solution_files(assignment, *changes), {entry.task.id: entry.name for entry in changes}
+        yield solution_files(assignment, *changes), {e.task.id: (e.kind, e.name) for e in changes}
 
 
 def calibrate(
@@ -63,16 +82,24 @@ def calibrate(
     )
     count = len(seeds) * len(solutions)
     runs: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    baselines: dict[str, list[float]] = defaultdict(list)
     for names, report in progress_bar(run_jobs(jobs, count), total=count, unit="run"):
         for task_id, result in report.tasks.items():
+            kind, name = names[task_id]
             if result.accuracy is None:
-                raise ScenelabError(f"{task_id} of {names[task_id]}: {' '.join(result.messages)}")
-            runs[task_id][names[task_id]].append(result.accuracy)
+                raise ScenelabError(f"{task_id} of {name}: {' '.join(result.messages)}")
+            (runs[task_id][name] if kind == "valid" else baselines[task_id]).append(result.accuracy)
     for task in tasks:
         measured = list(runs[task.id].values())
         mark = pass_mark(measured, *_size_of_data(assignment, task, root))
         low, high = min(map(min, measured)), max(map(max, measured))
         note = f"{len(measured)} solutions, {len(seeds)} seeds: {low:.3f} to {high:.3f}"
+        if baseline := baselines[task.id]:
+            mark = above_baseline(mark, max(baseline))
+            note += f"; baseline {min(baseline):.3f} to {max(baseline):.3f}"
+            note += ", too near `full` to count" * (mark.zero < max(baseline))
+        if task.extra_points:
+            mark = with_bonus(mark, high)
         yield task, mark, note + ("; too near chance to count" if mark.zero == 0 else "")
 
 

@@ -9,6 +9,7 @@ catalogue/{wrong,valid}/<task>.toml has one table an entry, with these keys:
     needs   a library without which the entry is left out
 
 trivial.toml has each task's functions with no method in them. They return four kinds of nothing.
+baseline/<task>.toml, where there is one, has the methods that calibration sets `zero` by.
 """
 
 import re
@@ -71,7 +72,7 @@ class Entry:
         for name, result in report.tasks.items():
             told = "\n".join(result.messages)
             if self.kind == "valid" or name != self.task.id or result.points is None:
-                if result.points != result.max_points:
+                if not result.has_full_marks:
                     return f"{name} lost points: {told}"
             elif not least <= round(result.points / result.max_points, 3) <= most:
                 kept = result.points / result.max_points

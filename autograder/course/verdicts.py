@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from autograder.assignment.full import FullAssignment
 from autograder.assignment.guides import how_measured
+from autograder.assignment.settings import BONUS_SPAN, PassMark
 from autograder.course.scorecard import Judgement, Scorecard
 from autograder.grading.report import TaskResult, points_text
 from scenelab.assignment import Task
@@ -73,6 +74,13 @@ def _verdict(
     return TaskVerdict(task, points, state, _accuracy(assignment, task, result), messages, override)
 
 
+def _bonus_rule(task: Task, mark: PassMark | None) -> str:
+    if not (task.extra_points and mark and mark.bonus_from is not None):
+        return ""
+    start, end = mark.bonus_from, mark.bonus_from + BONUS_SPAN
+    return f"A bonus rises from none at {start:.1%} to {task.extra_points:g} at {end:.1%}."
+
+
 def _accuracy(assignment: FullAssignment, task: Task, result: TaskResult) -> str:
     if result.accuracy is None:
         return ""
@@ -80,6 +88,8 @@ def _accuracy(assignment: FullAssignment, task: Task, result: TaskResult) -> str
     parts = [
         f"{result.accuracy:.1%} {task.measure} on hidden data from {data}.",
         f"Full marks need {mark.full:.1%}." if mark else "",
+        _bonus_rule(task, mark),
         how_measured(assignment, task.id),
+        *result.remarks,
     ]
     return " ".join(filter(None, parts))

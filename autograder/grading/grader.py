@@ -17,7 +17,8 @@ from autograder.assignment.full import FullAssignment
 from autograder.assignment.versions import HIDDEN_PACKAGE, REFERENCE_PACKAGE
 from autograder.files import private_cache
 from autograder.grading.exam import Exam
-from autograder.grading.report import NOT_GRADED, Report, TaskResult, uniform_report
+from autograder.grading.nicknames import nickname_in
+from autograder.grading.report import NOT_GRADED, Report, Standing, TaskResult, uniform_report
 from autograder.grading.scoring import score_task
 from autograder.release.stubs import stub_files
 from autograder.sandbox.bubblewrap import sandbox_problem
@@ -29,9 +30,11 @@ from scenelab.checking.runner import ACCURACY_FIXTURE, Outcome, Suite, run_check
 from scenelab.datasets import SCENE_SETS
 from scenelab.errors import DataError, ScenelabError
 from scenelab.workspace.files import write_files
+from scenelab.workspace.loading import python_sources
 from scenelab.workspace.work import PACKAGE
 
 SELF_STUDY_SEED = "self-study"
+_UNRANKED = ("flagged", "forbidden")
 
 # Calibration runs only the checks of accuracy. Those of behaviour need no data set.
 WhichChecks = Literal["all", "accuracy", "behaviour"]
@@ -120,8 +123,14 @@ class Grader:
         results = {}
         for task in tasks:
             own = [outcome for outcome in outcomes if outcome.task == task.id]
-            results[task.id] = score_task(self.assignment, task, own)
-            results[task.id].messages += student.notes[task.id]
+            result = results[task.id] = score_task(self.assignment, task, own)
+            result.messages += student.notes[task.id]
+            is_measured = result.accuracy is not None
+            if task.leaderboard and is_measured and result.status not in _UNRANKED:
+                result.standing = Standing(
+                    nickname=nickname_in(python_sources(folder, self.assignment), task, self.seed),
+                    seconds=round(student.seconds_on_hidden_data(task.id), 1),
+                )
         return results, outcomes
 
     @contextmanager

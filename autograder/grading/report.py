@@ -12,8 +12,15 @@ from scenelab.datasets import describe_name
 NOT_GRADED = "not_graded"
 
 
+class Standing(BaseModel):
+    """What a leaderboard shows beside the accuracy."""
+
+    nickname: str
+    seconds: float  # on the hidden data, as on the machine that time limits are set for
+
+
 class TaskResult(BaseModel):
-    points: float | None  # None when not graded, which is never a zero
+    points: float | None  # None when not graded, which is never a zero. Extra points are in it.
     max_points: float
     status: str  # passed, partial, failed, not_started, error, and others: docs/grading.md
     messages: list[str]
@@ -22,6 +29,7 @@ class TaskResult(BaseModel):
     measure: str = "accuracy"  # what `accuracy` is a measure of
     dataset: str | None = None  # that the accuracy was measured on
     public_messages: list[str] = []  # those of the public checks, which may be shown at any time
+    standing: Standing | None = Field(default=None, exclude_if=lambda value: value is None)
     passed_checks: list[str] = Field(default=[], exclude=True)  # for those who write checks
 
     def as_text(self, name: str) -> str:
@@ -31,7 +39,22 @@ class TaskResult(BaseModel):
                 f"{self.accuracy:.1%} {self.measure} on hidden data "
                 f"from {describe_name(str(self.dataset))}"
             )
-        return "\n".join([*lines, *self.messages]) + "\n"
+        return "\n".join([*lines, *self.remarks, *self.messages]) + "\n"
+
+    @property
+    def has_full_marks(self) -> bool:
+        """Extra points do not make up for a failed check."""
+        return self.status == "passed"
+
+    @property
+    def remarks(self) -> list[str]:
+        """On points beyond the maximum, and on the leaderboard."""
+        lines = []
+        if (extra := (self.points or 0) - self.max_points) > 0:
+            lines.append(f"Your {self.measure} earns a bonus of {points_text(extra)}.")
+        if entry := self.standing:
+            lines.append(f'On the leaderboard you are "{entry.nickname}", with {entry.seconds} s.')
+        return lines
 
 
 class Report(BaseModel):
@@ -49,6 +72,10 @@ class Report(BaseModel):
     def max_total(self) -> float:
         return round(sum(task.max_points for task in self.tasks.values()), 2)
 
+    @property
+    def has_full_marks(self) -> bool:
+        return all(task.has_full_marks for task in self.tasks.values())
+
     def as_text(self) -> str:
         datasets = [self.dataset, *(task.dataset for task in self.tasks.values())]
         named = ", ".join(describe_name(name) for name in dict.fromkeys(datasets) if name)
@@ -62,8 +89,8 @@ class Report(BaseModel):
         lines.append(f"{'Total':<26}{_score(self.total, self.max_total):>13}")
         told: dict[str, list[str]] = {}
         for name, task in self.tasks.items():
-            if task.status != "not_started" and task.messages:
-                told.setdefault("\n".join(task.messages), []).append(name)
+            if task.status != "not_started" and (said := task.remarks + task.messages):
+                told.setdefault("\n".join(said), []).append(name)
         for text, names in told.items():
             lines += ["", f"{', '.join(names)}:", textwrap.indent(text, "  ")]
         return "\n".join(lines)

@@ -31,8 +31,11 @@ def score_task(assignment: FullAssignment, task: Task, outcomes: Sequence[Outcom
     share = 0 if "forbidden" in statuses else _share(task, outcomes, mark)
     status = "passed" if not messages else "partial" if share else "failed"
     status = next((grave for grave in _GRAVEST_FIRST if grave in statuses), status)
+    points = min(max_points, round(share * max_points, 2)) if messages else max_points
+    if mark and accuracy and (extra := share * task.extra_points * mark.extra_credit(accuracy)):
+        points = round(points + extra, 2)
     return TaskResult(
-        points=min(max_points, round(share * max_points, 2)) if messages else max_points,
+        points=points,
         max_points=max_points,
         status="not_started" if statuses == {"not_started"} else status,
         messages=messages,

@@ -102,6 +102,8 @@ def results(assignment: FullAssignment, report: Report) -> dict[str, Any]:
         tests.append(hidden)
     score = round(sum(task.points or 0 for task in report.tasks.values()), 2)
     whole = {"score": score, "tests": tests, "stdout_visibility": "hidden"}
+    if columns := _leaderboard(assignment, report):
+        whole["leaderboard"] = columns
     if waiting := [name for name, task in report.tasks.items() if task.points is None]:
         # Gradescope shows nothing without a score, so the message must say what it is worth.
         text = (
@@ -115,6 +117,22 @@ def results(assignment: FullAssignment, report: Report) -> dict[str, Any]:
     return whole
 
 
+def _leaderboard(assignment: FullAssignment, report: Report) -> list[dict[str, Any]]:
+    """The columns of this submission's row. Gradescope sorts from high to low by default."""
+    columns: list[dict[str, Any]] = []
+    has_several = sum(task.leaderboard for task in assignment.tasks.values()) > 1
+    for name, task in report.tasks.items():
+        if task.standing and task.accuracy is not None:
+            of = f"{assignment.tasks[name].title}: " * has_several
+            percent = round(100 * task.accuracy, 1)
+            columns += [
+                {"name": f"{of}{task.measure.capitalize()} (%)", "value": percent},
+                {"name": f"{of}Time (s)", "value": task.standing.seconds, "order": "asc"},
+                {"name": f"{of}Nickname", "value": task.standing.nickname},
+            ]
+    return columns
+
+
 def main(home: Path, *, prepare: bool) -> None:
     course = home / "source" / "course"
     assignment = load_assignment(read_settings(course / _SETTINGS), course / _CONTENT)
@@ -125,7 +143,7 @@ def main(home: Path, *, prepare: bool) -> None:
         if prepare:  # fills the caches and fetches the weights, while the image is being built
             write_files(Path(name), solution_files(assignment))
             report = grader.grade(Path(name))
-            if report.total != report.max_total:
+            if not report.has_full_marks:
                 raise ScenelabError(
                     f"The reference does not get full marks here.\n{report.as_text()}"
                 )

@@ -127,6 +127,10 @@ class RemoteStudent(Student):
         self._note_leftovers()
         self._stop_worker()
 
+    def seconds_on_hidden_data(self, task_id: str) -> float:
+        """As on the machine that time limits are set for."""
+        return self._seconds_used[_Turn(task_id, hidden_data=True)] / slowness()
+
     def _time_limit(self) -> float:
         task, limits = self.assignment.declared_tasks[self._turn.task_id], self._limits
         on_data = limits.accuracy_seconds.get(task.id, task.seconds)
