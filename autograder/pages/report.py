@@ -16,6 +16,7 @@ from autograder.course.scorecard import GRADED, Scorecard, by_person
 from autograder.files import write_whole
 from autograder.pages import feedback
 from autograder.pages.findings import commonest_mistakes, concerns
+from autograder.pages.leaderboard import leaderboard
 from autograder.pages.templating import templates
 from scenelab.assignment import Task
 
@@ -45,6 +46,11 @@ def write_report(course: Course, scorecards: Sequence[Scorecard]) -> Path:
             tasks=[_task_summary(task, graded) for task in course.assignment.tasks.values()]
             if graded
             else [],
+            boards=[
+                (task, leaderboard(task, scorecards))
+                for task in course.assignment.tasks.values()
+                if task.leaderboard
+            ],
             questions=[_question_summary(name, scheme, graded) for name in scheme.questions],
             mistakes=commonest_mistakes([s.report for s in graded if s.report], MISTAKES),
         )
@@ -103,5 +109,6 @@ def _task_summary(task: Task, graded: Sequence[Scorecard]) -> dict[str, Any]:
         "mean": statistics.mean(marks) if marks else None,
         "started": sum(r.status != "not_started" for _, r in results),
         "dataset": next((r.dataset for _, r in results if r.dataset), ""),
-        "leaders": sorted(ranked, key=lambda pair: -pair[0])[:LEADERS],
+        # A name beside an accuracy would give away whose a nickname is.
+        "leaders": [] if task.leaderboard else sorted(ranked, key=lambda pair: -pair[0])[:LEADERS],
     }

@@ -120,7 +120,7 @@ def test_a_network_that_mixes_objects_costs_its_training_no_accuracy(tmp_path):
 def test_the_reference_passes_every_hidden_check(tmp_path):
     need_library("torch")
     report = graded(tmp_path, solution_files(), *TASKS)
-    assert report.total == report.max_total, report.as_text()
+    assert report.has_full_marks and report.total >= report.max_total, report.as_text()
     assert "overlap on hidden data" in report.tasks["isolate_object"].as_text("isolate_object")
 
 

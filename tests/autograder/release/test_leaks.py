@@ -35,6 +35,7 @@ NOT_CALLED = (
     "warm_up",
     "workspace",
     *("checking.conditions", "checking.meter", "checking.runner", "checking.importing"),
+    "experiments",
     "lesson",
     "networks",
     "hand_in",
