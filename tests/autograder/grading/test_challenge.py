@@ -27,7 +27,9 @@ MARK = SHIPPED.pass_mark(TASK)
 def scored(accuracy, *failed_roles):
     outcomes = [Outcome(TASK.id, "works", True, False)]
     outcomes += [Outcome(TASK.id, role, True, False, role, "failed", role) for role in failed_roles]
-    return score_task(SHIPPED, TASK, [*outcomes, Outcome(TASK.id, "", False, True, accuracy=accuracy)])
+    return score_task(
+        SHIPPED, TASK, [*outcomes, Outcome(TASK.id, "", False, True, accuracy=accuracy)]
+    )
 
 
 def test_points_rise_from_the_baseline_to_full_marks_and_on_to_the_bonus():
@@ -38,7 +40,12 @@ def test_points_rise_from_the_baseline_to_full_marks_and_on_to_the_bonus():
 
 def test_a_strong_entry_is_not_flagged_and_a_nearly_perfect_one_waits():
     strong, perfect = scored(0.96), scored(0.99)
-    assert (strong.points, strong.status, perfect.points, perfect.status) == (8, "passed", 0, "flagged")
+    assert (strong.points, strong.status, perfect.points, perfect.status) == (
+        8,
+        "passed",
+        0,
+        "flagged",
+    )
     assert "8 / 6" in strong.as_text(TASK.id) and "a bonus of 2" in strong.as_text(TASK.id)
 
 
