@@ -61,6 +61,7 @@ def test_equals_share_a_place_with_the_quicker_first_and_older_results_have_none
     assert "standing" not in older.report.model_dump_json()
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("sandbox")
 def test_from_uploads_to_the_gradebook_the_pages_and_gradescope(tmp_path):
     content = shutil.copytree(WORD_COUNTS, tmp_path / "content")
