@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
-from sklearn.model_selection import StratifiedKFold
 
 from scenelab import plots
 from scenelab.datasets import Dataset
@@ -65,13 +64,17 @@ def run(
         For each training image, what it was labelled while it was held out.
     """
     paths, labels = np.array(data.train_paths), np.array(data.train_labels)
-    predicted, accuracies, rng = np.empty(len(paths), object), [], np.random.default_rng(0)
+    if not 2 <= folds <= len(paths):
+        raise ValueError(f"`folds` goes from 2 to the number of training images, not {folds}.")
+    order = np.random.default_rng(0).permutation(len(paths))  # as in grading, it tells nothing
+    fold_of = labels[order].argsort(stable=True).argsort() % folds  # dealt out class by class
+    predicted, accuracies = np.empty(len(paths), object), []
     start = time.process_time()
-    for split in StratifiedKFold(folds, shuffle=True, random_state=0).split(paths, labels):
-        known, unknown = map(rng.permutation, split)  # as in grading, the order tells nothing
+    for fold in range(folds):
+        known, unknown = order[fold_of != fold], order[fold_of == fold]
         sift_grid.cache_clear()  # the grader starts with nothing remembered
         answer = classify(paths[known].tolist(), labels[known].tolist(), paths[unknown].tolist())
-        accuracies.append(mean_accuracy(labels[unknown], answer))
+        accuracies += [mean_accuracy(labels[unknown], answer)]
         predicted[unknown] = answer
     result = Run(
         name=name,

@@ -59,9 +59,11 @@ def test_a_damaged_line_loses_nothing_else(log, damage, capsys):
     assert "Line 2 of experiments.jsonl is damaged" in capsys.readouterr().out
 
 
-def test_a_wrong_number_of_labels_is_refused_and_not_logged(log):
+def test_a_wrong_number_of_labels_or_folds_is_refused_and_not_logged(log):
     with pytest.raises(ValueError, match="one prediction for each"):
         experiments.run("short", lambda *_: ["a"], DATA)
+    with pytest.raises(ValueError, match="goes from 2"):
+        experiments.run("one fold", by_name, DATA, folds=1)
     assert not log.exists() and pictures_of(lambda: experiments.show(DATA)) == []
 
 

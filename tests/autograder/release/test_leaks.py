@@ -44,6 +44,7 @@ SMALLEST_PIECE = 8  # names, constants and operations; less is idiom
 IDIOMS = {  # of NumPy and scikit-learn, used there for something else
     "multiview.py": "model.fit(train, labels).predict(test).tolist()",
     "test_deep_features.py": "rows / np.linalg.norm(rows, axis=1, keepdims=True)",
+    "fisher.py": "[dsift(image, step, size, fast=True) for size in SIZES]",  # a building block
     "plugs.py": "mask[top:top + OBJECT_SIDE, left:left + OBJECT_SIDE]",
 }
 
