@@ -4,9 +4,10 @@ import ast
 import copy
 import inspect
 import pkgutil
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -104,7 +105,9 @@ def stand_ins(folder, task, candidates):
 
         return call
 
-    assert not failed_functions(folder, task, {name: screening(name) for name in task.functions})
+    # Screening calls every candidate, and some of those are forbidden in the task.
+    with mock.patch("scenelab.checking.student.refusing_forbidden_calls", lambda *_: nullcontext()):
+        assert not failed_functions(folder, task, {n: screening(n) for n in task.functions})
     assert suspects.keys() == set(task.functions)
     pairs = ((name, label) for name, labels in suspects.items() for label in labels)
     return [
