@@ -4,9 +4,10 @@ import ast
 import copy
 import inspect
 import pkgutil
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -35,6 +36,7 @@ NOT_CALLED = (
     "warm_up",
     "workspace",
     *("checking.conditions", "checking.meter", "checking.runner", "checking.importing"),
+    "experiments",
     "lesson",
     "networks",
     "hand_in",
@@ -43,6 +45,7 @@ SMALLEST_PIECE = 8  # names, constants and operations; less is idiom
 IDIOMS = {  # of NumPy and scikit-learn, used there for something else
     "multiview.py": "model.fit(train, labels).predict(test).tolist()",
     "test_deep_features.py": "rows / np.linalg.norm(rows, axis=1, keepdims=True)",
+    "fisher.py": "[dsift(image, step, size, fast=True) for size in SIZES]",  # a building block
     "plugs.py": "mask[top:top + OBJECT_SIDE, left:left + OBJECT_SIDE]",
 }
 
@@ -102,7 +105,9 @@ def stand_ins(folder, task, candidates):
 
         return call
 
-    assert not failed_functions(folder, task, {name: screening(name) for name in task.functions})
+    # Screening calls every candidate, and some of those are forbidden in the task.
+    with mock.patch("scenelab.checking.student.refusing_forbidden_calls", lambda *_: nullcontext()):
+        assert not failed_functions(folder, task, {n: screening(n) for n in task.functions})
     assert suspects.keys() == set(task.functions)
     pairs = ((name, label) for name, labels in suspects.items() for label in labels)
     return [
