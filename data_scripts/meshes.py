@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from data_scripts.progress import progress_bar
 from data_scripts.store import DataError
 
 SUFFIXES = frozenset({".glb", ".obj", ".off", ".ply", ".stl"})
@@ -65,12 +66,11 @@ def _render_one(name: PurePath, content: bytes, rig: str, store: Path) -> Render
 def render_all(meshes: Iterable[tuple[PurePath, bytes]], rig: str, store: Path) -> list[Rendered]:
     """Give each mesh a folder in `store`, named by its content. Broken ones are named on stderr."""
     from joblib import Parallel, delayed
-    from tqdm import tqdm
 
     store.mkdir(parents=True, exist_ok=True)
     jobs = (delayed(_render_one)(name, content, rig, store) for name, content in meshes)
     results = Parallel(n_jobs=-1, return_as="generator")(jobs)
-    done = sorted(tqdm(results, unit=" meshes", delay=1, leave=False, disable=None))
+    done = sorted(progress_bar(results, unit=" meshes"))
     for result in done:
         if result.problem:
             print(f"Skipped the broken mesh {result.mesh}: {result.problem}", file=sys.stderr)

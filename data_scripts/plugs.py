@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from data_scripts.plug_shapes import plug_mesh
+from data_scripts.progress import progress_bar
 from data_scripts.store import data_folder, installing
 
 VERSION = 1  # raise it when the images change, so that installed copies are not reused
@@ -29,8 +30,6 @@ def mask_file(view: Path) -> Path:
 def install(seed: int = 0) -> Path:
     """Generate the set, unless it is already there."""
     if not folder(seed).is_dir():
-        from tqdm import tqdm
-
         parts = [
             ("test" if i < round(TEST_SHARE * count) else "train", kind)
             for kind, count in COUNTS.items()
@@ -50,7 +49,7 @@ def install(seed: int = 0) -> Path:
 
             if not folder(seed).is_dir():  # or another process made it while this one waited
                 jobs = threads.map(write, range(len(parts)))
-                list(tqdm(jobs, "Making plugs", len(parts), leave=False, delay=1, disable=None))
+                list(progress_bar(jobs, total=len(parts), unit="plug"))
     return folder(seed)
 
 

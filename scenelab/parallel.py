@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
+
+from data_scripts.progress import progress_bar as progress_bar  # student code imports it here
 
 
 def core_count() -> int:
@@ -15,25 +16,6 @@ def core_count() -> int:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(cores, int(asked))) if asked.isdigit() else cores
-
-
-def progress_bar[T](
-    items: Iterable[T], *, total: int | None = None, unit: str = "it"
-) -> Iterable[T]:
-    """Show a bar once the work has taken a second, in a notebook or a terminal only."""
-    if "ipykernel" not in sys.modules:
-        return tqdm(items, total=total, unit=unit, delay=1, leave=False, disable=None)
-    # A notebook cannot move the cursor up, so nested bars share one line.
-    return tqdm(
-        items,
-        total=total,
-        unit=unit,
-        delay=1,
-        leave=False,
-        file=sys.stdout,
-        position=0,
-        mininterval=0.5,
-    )
 
 
 def map_threads[T, R](
