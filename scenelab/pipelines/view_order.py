@@ -1,10 +1,12 @@
 """An experiment: what stacked and pooled views make of a change in the views' order."""
 
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from sklearn.linear_model import RidgeClassifier
+from torch import Tensor
 
 from data_scripts.plug_shapes import plug_mesh
 from data_scripts.plugs import COUNTS
@@ -14,30 +16,62 @@ from scenelab.networks import ViewBackbone
 from scenelab.parallel import progress_bar
 
 
-def view_order_experiment(code: Any, parts: int = 250) -> dict[str, float]:
-    """Train on new plugs, all seen by the same cameras in the same order, and test on others."""
+class OrderedPlugs(NamedTuple):
+    """New plugs, as many of each class, all seen by the same cameras in the same order."""
+
+    views: np.ndarray  # (N, 8, 96, 96) uint8
+    features: Tensor  # (N, 8, 512), from a backbone that was never trained on plugs
+    labels: np.ndarray
+
+    @property
+    def name(self) -> str:
+        return f"{len(self.labels)} plugs in a fixed rig (generated)"
+
+    def halves(self) -> tuple[OrderedPlugs, OrderedPlugs]:
+        """One to train on, and one to test on."""
+        half = len(self.labels) // 2
+        return (
+            OrderedPlugs(self.views[:half], self.features[:half], self.labels[:half]),
+            OrderedPlugs(self.views[half:], self.features[half:], self.labels[half:]),
+        )
+
+    def telling_feature(self, kind: str) -> int:
+        """The feature whose total over the views is most raised in this class, for its spread."""
+        totals = self.features.sum(1).numpy()
+        own, others = totals[self.labels == kind], totals[self.labels != kind]
+        return int(np.argmax((own.mean(0) - others.mean(0)) / (own.std(0) + others.std(0) + 1)))
+
+
+def ordered_plugs(backbone: torch.nn.Module, parts: int = 250) -> OrderedPlugs:
     rng = np.random.default_rng(0)
-    rig, backbone, labels = (
-        cameras("cad", rng),
-        ViewBackbone().eval(),
-        np.resize(list(COUNTS), parts),
-    )
-    views = (
-        torch.from_numpy(render(*plug_mesh(kind, rng), rig, 96)) for kind in progress_bar(labels)
-    )
+    rig, labels = cameras("cad", rng), np.resize(list(COUNTS), parts)
+    views = np.stack([render(*plug_mesh(kind, rng), rig, 96) for kind in labels])
+    coloured = torch.from_numpy(views)[:, :, None].expand(-1, -1, 3, -1, -1)
+    backbone.eval()
     with torch.no_grad():
-        features = torch.stack([backbone(grey[:, None].expand(-1, 3, -1, -1)) for grey in views])
-    half = parts // 2
-    shuffled = torch.stack([rows[rng.permutation(len(rows))] for rows in features[half:]])
+        features = torch.stack([backbone(plug) for plug in progress_bar(coloured, unit="plug")])
+    return OrderedPlugs(views, features, labels)
+
+
+def compare_merges(
+    train: OrderedPlugs, test: OrderedPlugs, merges: Mapping[str, Callable[[Tensor], Tensor]]
+) -> dict[str, float]:
+    """A linear classifier's accuracy after each merge, with the test views in order and not."""
+    rng = np.random.default_rng(0)
+    shuffled = torch.stack([rows[rng.permutation(len(rows))] for rows in test.features])
+    results = {}
+    for name, merge in merges.items():
+        model = RidgeClassifier().fit(merge(train.features).numpy(), train.labels)
+        for order, features in (("same order", test.features), ("shuffled", shuffled)):
+            predicted = model.predict(merge(features).numpy())
+            results[f"{name}, {order}"] = mean_accuracy(test.labels, predicted)
+    return results
+
+
+def view_order_experiment(code: Any, parts: int = 250) -> dict[str, float]:
+    """Stacking against max pooling, on new plugs."""
     merges = {
         "stacked": lambda rows: rows.flatten(1),
         "pooled": lambda rows: code.view_pool(rows, "max"),
     }
-    results = {}
-    for name, merge in merges.items():
-        model = RidgeClassifier().fit(merge(features[:half]).numpy(), labels[:half])
-        for order, test in (("same order", features[half:]), ("shuffled", shuffled)):
-            results[f"{name}, {order}"] = mean_accuracy(
-                labels[half:], model.predict(merge(test).numpy())
-            )
-    return results
+    return compare_merges(*ordered_plugs(ViewBackbone(), parts).halves(), merges)

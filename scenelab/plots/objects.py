@@ -1,12 +1,12 @@
 """The views of 3D objects, and what is found in them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from scenelab.datasets import Dataset, describe_name, first_of_each
-from scenelab.plots.canvas import figure, gallery, picture
+from scenelab.plots.canvas import ORANGE, figure, gallery, picture
 from scenelab.views import load_views
 
 
@@ -16,42 +16,83 @@ def _one_of_each(data: Dataset) -> list[tuple[str, str]]:
     ][:6]
 
 
-def object_views(data: Dataset) -> None:
-    """Eight views of one object of each class."""
+def _rows_of_views(data: Dataset, objects: Iterable[tuple[str, str]]) -> None:
     items: list[tuple[Any, str]] = []
-    for folder, label in _one_of_each(data):
+    for folder, label in objects:
         views = load_views(folder, 8)
         views += [np.ones((1, 1, 3))] * (8 - len(views))
         items += [(view, "" if i else label) for i, view in enumerate(views)]
     gallery(items, 8, describe_name(data.name))
 
 
+def object_views(data: Dataset) -> None:
+    """Eight views of one object of each class."""
+    _rows_of_views(data, _one_of_each(data))
+
+
+def telling_faces() -> None:
+    """One housing as a plug of each class, with the face that tells the class marked."""
+    from data_scripts.plug_shapes import FEATURES, plug_mesh
+    from data_scripts.render import render
+
+    cameras = {  # each one's right, down and backward directions
+        "top": [(1, 0, 0), (0, -1, 0), (0, 0, 1)],
+        "underside": [(1, 0, 0), (0, 1, 0), (0, 0, -1)],
+        "front": [(0, 1, 0), (0, 0, -1), (1, 0, 0)],
+    }
+    telling = {"latched": "top", "screwed": "underside", "coaxial": "front", "vented": "underside"}
+    rig = np.array(list(cameras.values()))
+    title = "plugs (generated): one housing in all five classes; the telling face is framed"
+    with figure(len(cameras), len(FEATURES), (9, 6), title) as axes:
+        for column, kind in enumerate(FEATURES):
+            views = render(*plug_mesh(kind, np.random.default_rng(4)), rig, 160)
+            for each, face, view in zip(axes[column :: len(FEATURES)], cameras, views, strict=True):
+                picture(each, view, f"{kind}: {face}", vmin=0, vmax=255)
+                if telling.get(kind) == face:
+                    each.fill([1, 158, 158, 1], [1, 1, 158, 158], fill=False, color=ORANGE, lw=2.5)
+
+
+def best_matches(data: Dataset, query: int, ranking: Sequence[int]) -> None:
+    """The views of a test object, and of the first three training objects of its ranking."""
+    found = [
+        (data.train_paths[i], f"{rank}. {data.train_labels[i]}")
+        for rank, i in enumerate(ranking[:3], 1)
+    ]
+    _rows_of_views(data, [(data.test_paths[query], f"query: {data.test_labels[query]}"), *found])
+
+
 def colour_histograms(data: Dataset, color_histogram: Callable[[np.ndarray], Any]) -> None:
     """Five objects of one class, each above its histogram."""
     views = [load_views(folder, 1)[0] for folder in data.train_paths[:5]]
-    with figure(2, len(views), (10, 3.8), f"Objects of one class: {data.train_labels[0]}") as axes:
+    title = f"{describe_name(data.name)}: objects of one class, {data.train_labels[0]}"
+    with figure(2, len(views), (10, 3.8), title) as axes:
         for above, below, view in zip(axes, axes[len(views) :], views, strict=False):
             picture(above, view)
             shares = color_histogram(view)
             bins = round(len(shares) ** (1 / 3))
             colours = (np.indices((bins,) * 3).reshape(3, -1).T + 0.5) / bins
             below.bar(range(len(shares)), shares, width=2, color=0.9 * colours)
-            below.set(ylim=(0, 0.7), xlabel="colour")
+            below.set(ylim=(0, 1), xlabel="colour")
+        axes[len(views)].set(ylabel="share of the pixels")
 
 
 def masks(data: Dataset, isolate_object: Callable[[np.ndarray], Any]) -> None:
     """A view of each class, and below it what the mask keeps."""
     views = [(load_views(folder, 1)[0], label) for folder, label in _one_of_each(data)]
     kept = [(view * np.asarray(isolate_object(view), bool)[..., None], "") for view, _ in views]
-    gallery(views + kept, len(views))
+    gallery(views + kept, len(views), describe_name(data.name))
 
 
 def keypoints(
-    view: np.ndarray, mask: Any, detectors: Mapping[str, Callable[[np.ndarray], Any]]
+    view: np.ndarray,
+    mask: Any,
+    detectors: Mapping[str, Callable[[np.ndarray], Any]],
+    data: Dataset | None = None,
 ) -> None:
     """Each detector's keypoints, with everything off the object in shade."""
     shade = np.where(np.asarray(mask, bool)[..., None], 0, [0, 0, 0, 0.55])
-    with figure(1, len(detectors), (4 * len(detectors), 4)) as axes:
+    title = describe_name(data.name) if data else ""
+    with figure(1, len(detectors), (4 * len(detectors), 4.3), title) as axes:
         for each, (name, detect) in zip(axes, detectors.items(), strict=True):
             points = detect(view)[0]
             picture(each, view, f"{name}: {len(points)} keypoints; those in shade are dropped")

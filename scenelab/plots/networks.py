@@ -1,0 +1,35 @@
+"""What a convolutional network makes of a view."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from scenelab.datasets import Dataset, describe_name
+from scenelab.plots.canvas import BLUE, ORANGE, figure, gallery, picture
+
+
+def first_filters(data: Dataset, backbone: Any, view: np.ndarray, count: int = 7) -> None:
+    """The strongest filters of a `ViewBackbone`'s first layer, above their responses to a view."""
+    from scipy.signal import correlate
+
+    filters = backbone.network.conv1.weight.detach().cpu().numpy().transpose(0, 2, 3, 1)
+    strongest = filters[np.argsort(-filters.std(axis=(1, 2, 3)))[:count]]
+    pixels = view - view.mean()
+    above = [(0.5 + weights / (2 * abs(weights).max()), "filter") for weights in strongest]
+    maps = [correlate(pixels, weights, "valid")[..., 0] for weights in strongest]
+    below = [(each.clip(0, np.quantile(each, 0.995)), "map") for each in maps]
+    title = f"Filters learned on photographs, applied to {describe_name(data.name)}"
+    gallery([(np.ones((1, 1, 3)), ""), *above, (view, "view"), *below], count + 1, title)
+
+
+def view_responses(name: str, views: Sequence[np.ndarray], values: Any) -> None:
+    """An object's views, each above the value that one feature has in it."""
+    with figure(2, len(views), (10, 3.2), name) as axes:
+        for above, below, view, value in zip(axes, axes[len(views) :], views, values, strict=False):
+            picture(above, view, vmin=0, vmax=255)
+            below.bar_label(below.bar(0, value, color=BLUE), fmt="{:.1f}")
+            below.axhline(np.mean(values), color=ORANGE, linestyle="--")
+            below.set(xlim=(-1, 1), ylim=(0, 1.2 * max(values)))
+            below.set_axis_off()
+        axes[0].figure.supxlabel("the feature's value in each view; dashed: its mean", size=9)
