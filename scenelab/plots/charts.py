@@ -41,7 +41,9 @@ def confusion_counts(
     """A matrix of counts for each named set of predictions. Every mistake shows, in orange."""
     side = min(2.6 + 0.3 * len(data.classes), 12)
     title = f"{len(true)} {part} examples of {_name(data)}"
-    with figure(1, len(predictions), ((side + 0.3) * len(predictions), side), title) as axes:
+    columns = 1 if len(predictions) % 2 else 2
+    rows = len(predictions) // columns
+    with figure(rows, columns, ((side + 0.3) * columns, side * rows), title) as axes:
         for each, (name, predicted) in zip(axes, predictions.items(), strict=True):
             classes, counts = confusion_matrix(true, predicted)
             shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
