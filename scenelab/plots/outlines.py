@@ -27,10 +27,14 @@ def canny_edges(data: Dataset, view: np.ndarray, low: float, high: float) -> Non
     colours[_canny(view, 0, 0)] = 0.3
     colours[_canny(view, low, high)] = (1, 0.55, 0)
     colours[_canny(view, high, high)] = 1
-    title = f"{describe_name(data.name)}: low = {low:g}, high = {high:g}"
-    with figure(1, 2, (7.5, 4.1), title) as (left, right):
-        picture(left, view, "screenshot")
-        picture(right, colours, "white: strong; orange: weak, kept; grey: dropped")
+    title = (
+        f"{describe_name(data.name)}: low = {low:g}, high = {high:g}\n"
+        "white: strong; orange: weak, but kept; grey: dropped"
+    )
+    # One picture of bytes draws much faster than two of floats, which a slider needs.
+    both = np.round(255 * np.hstack([view, colours])).astype(np.uint8)
+    with figure(1, 1, (6.6, 3.7)) as (axes,):
+        picture(axes, both, title, interpolation="nearest")
 
 
 def closings(data: Dataset, view: np.ndarray, widths: Sequence[int]) -> None:
