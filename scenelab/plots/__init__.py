@@ -1,7 +1,14 @@
 """The lessons' figures. Each function shows one, on white so that it reads in any theme."""
 
 from scenelab.plots.canvas import gallery
-from scenelab.plots.charts import accuracy_bars, confusion, learning_curves, sweep
+from scenelab.plots.charts import (
+    accuracy_bars,
+    confusion,
+    confusion_counts,
+    learning_curves,
+    ranked_classes,
+    sweep,
+)
 from scenelab.plots.methods import (
     fisher_parts,
     gabor_energy,
@@ -13,7 +20,16 @@ from scenelab.plots.methods import (
     vote_map,
     waves,
 )
-from scenelab.plots.objects import colour_histograms, keypoints, masks, object_views
+from scenelab.plots.networks import first_filters, view_responses
+from scenelab.plots.objects import (
+    best_matches,
+    colour_histograms,
+    keypoints,
+    masks,
+    object_views,
+    telling_faces,
+)
+from scenelab.plots.outlines import canny_edges, closings, darker_than
 from scenelab.plots.plane import clusterings, falling_error, margin, plane_of, regions
 from scenelab.plots.scenes import examples, neighbours, ranked, shrunk, tiny_images
 from scenelab.plots.scores import score_bars, score_lines
@@ -38,14 +54,20 @@ from scenelab.plots.words import (
 __all__ = [
     "WordPatches",
     "accuracy_bars",
+    "best_matches",
     "between",
     "busiest_patch",
+    "canny_edges",
+    "closings",
     "clusterings",
     "colour_histograms",
     "confusion",
+    "confusion_counts",
+    "darker_than",
     "examples",
     "explore",
     "falling_error",
+    "first_filters",
     "fisher_parts",
     "gabor_energy",
     "gallery",
@@ -63,6 +85,7 @@ __all__ = [
     "pyramid_cells",
     "pyramid_match",
     "ranked",
+    "ranked_classes",
     "regions",
     "same_bag",
     "score_bars",
@@ -72,7 +95,9 @@ __all__ = [
     "sift_steps",
     "soft_votes",
     "sweep",
+    "telling_faces",
     "tiny_images",
+    "view_responses",
     "vote_map",
     "waves",
     "within_words",
