@@ -43,7 +43,8 @@ def _stop_quietly(function: Callable[..., Any]) -> Callable[..., Any]:
         except NotImplementedError:
             workspace = Workspace.find()
             if task := workspace.assignment.task_of_function.get(function.__name__):
-                raise Stop(next_step(workspace, task, "write", jupyter.COMMAND)) from None
+                action = f"write {function.__name__}"
+                raise Stop(next_step(workspace, task, action, jupyter.COMMAND)) from None
             raise
 
     return wrapper

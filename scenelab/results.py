@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,6 +22,14 @@ def _picture(path: str) -> str:
     return "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
 
 
+def _typical(found: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Of (path, caption) pairs, one for each of the commonest captions; else a spread of them."""
+    commonest = [caption for caption, _ in Counter(pair[1] for pair in found).most_common(SAMPLES)]
+    if len(commonest) < SAMPLES:
+        return found[:: max(1, len(found) // SAMPLES)][:SAMPLES]
+    return [next(pair for pair in found if pair[1] == caption) for caption in commonest]
+
+
 class ResultsPage:
     """Shows itself as a cell's last value; `save` writes it as one HTML file."""
 
@@ -38,9 +46,7 @@ class ResultsPage:
                 samples[truth, 3].append((path, f"called {guess}"))
 
         def pictures(name: str, kind: int) -> list[tuple[str, str]]:
-            found = samples[name, kind]
-            spread = found[:: max(1, len(found) // SAMPLES)][:SAMPLES]
-            return [(_picture(path), caption) for path, caption in spread]
+            return [(_picture(path), caption) for path, caption in _typical(samples[name, kind])]
 
         classes, counts = confusion_matrix(data.test_labels, predicted)
         confusion = {

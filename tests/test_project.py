@@ -91,3 +91,10 @@ def test_notebook_is_a_clean_lesson_with_its_grade_cells(name):
     wanted = [item.id for item in SHIPPED.items.values() if item.notebook == name]
     assert sorted(filter(None, map(grade_id, cells))) == sorted(wanted)
     assert all(guides.deductions(SHIPPED, id_) for id_ in wanted if id_ not in TASKS)
+
+
+def test_the_challenge_states_its_own_marks():
+    mark = shipped(data="scenes").pass_mark(TASKS["challenge"])
+    text = (PROJECT / "notebooks/07_challenge.ipynb").read_text()
+    stated = [int(percent) / 100 for percent in re.findall(r"about (\d+)%", text)]
+    assert stated == pytest.approx([mark.zero, mark.full, mark.bonus_from], abs=0.01)

@@ -82,8 +82,7 @@ class PublicResults:
         """Required tasks come first, and then the open questions of `notebooks`."""
         if self.unfinished:
             task = min(self.unfinished, key=lambda task: task.bonus)
-            verb = "write" if self._all(task, "not_started") else "fix"
-            return next_step(self._workspace, task, verb, command)
+            return next_step(self._workspace, task, self._what_to_do(task), command)
         which = f" of {next(iter(self._outcomes)).id}" if len(self._outcomes) == 1 else ""
         done = f"Every public check{which} passes."
         states = self._question_states(notebooks) if notebooks else {}
@@ -91,11 +90,18 @@ class PublicResults:
             return f"{done}\nNext: answer {', '.join(waiting[:5])}, and save the notebook."
         return done
 
+    def _what_to_do(self, task: Task) -> str:
+        """About the first function whose check fails."""
+        first = next(outcome for outcome in self._outcomes[task] if outcome.status != "passed")
+        if self._all(task, "not_started"):
+            return f"write {', '.join(task.functions)}"
+        verb = "write" if first.status == "not_started" else "fix"
+        return f"{verb} {first.function or ', '.join(task.functions)}"
 
-def next_step(workspace: Workspace, task: Task, verb: str, command: str) -> str:
+
+def next_step(workspace: Workspace, task: Task, action: str, command: str) -> str:
     """`command` is how the reader runs scenelab."""
-    functions = ", ".join(task.functions)
-    step = f"Next: {verb} {functions} in student_code/{task.module}.py (task {task.id})."
+    step = f"Next: {action} in student_code/{task.module}.py (task {task.id})."
     if workspace.is_self_study:
         return f"{step}\nFor a hint, run `{command} hint {task.id}`."
     return f"{step}\nThe docstring says what is needed, and the check says what is wrong."

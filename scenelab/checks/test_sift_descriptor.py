@@ -81,7 +81,8 @@ def test_gradient_points_toward_the_light(student: Student) -> None:
 
 
 def test_shares_between_two_directions(student: Student) -> None:
-    got, given = votes(student, 6, 105), "One pixel has the magnitude 6, at 105 degrees."
+    got = votes(student, 6, 105)
+    given = "One pixel has the magnitude 6, at 1.833 radians (105 degrees)."
     suspects = {
         "Share the magnitude between two directions.": [0, 0, 6, 0, 0, 0, 0, 0],
         "The nearer direction gets more.": [0, 0, 2, 4, 0, 0, 0, 0],
@@ -100,7 +101,7 @@ def test_each_pixel_votes_for_itself(student: Student, rng: Generator) -> None:
 
 
 def test_directions_form_a_circle(student: Student) -> None:
-    given = "One pixel has the magnitude 6, at 345 degrees."
+    given = "One pixel has the magnitude 6, at 6.021 radians (345 degrees)."
     hint = "After direction 7 comes direction 0."
     expect_close(votes(student, 6, 345), [4, 0, 0, 0, 0, 0, 0, 2], given, hint)
 

@@ -101,9 +101,11 @@ def test_gradient_of_the_margins(student: Student) -> None:
         "That is the way down. The gradient points up.": [-0.25, 0, -0.25],
         "Divide by the number of rows.": [1, 0, 1],
         "Divide by the number of all rows, not only of those that pull.": [1 / 3, 0, 1 / 3],
+        "For w too, divide by the number of all rows.": [1 / 3, 0, 0.25],
+        "For b too, divide by the number of all rows.": [0.25, 0, 1 / 3],
         "A row pulls while its margin is below 1, not only below 0.": [0.5, 0.25, 0.25],
     }
-    given = f"{GIVEN} lam is 0. The slopes of w and b:"
+    given = f"{GIVEN} lam is 0. The two slopes of w, and then that of b:"
     expect_close(got, [0.25, 0, 0.25], given, likely_cause(got, suspects))
 
 

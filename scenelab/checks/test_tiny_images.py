@@ -41,6 +41,8 @@ def expect_copies(student: Student, save_images: ImageWriter, rng: Generator) ->
             others, key=partial(correlation, row)
         )
         fitting = [cause for cause, wrong in suspects.items() if correlation(row, wrong) > 0.9]
+        if not row.any():
+            fitting = ["It is all zeros. Were grey levels from 0 to 1 cast to integers?"]
         expect(
             correlation(row, small) > 0.8,
             "For a square image of 4 x 4 grey blocks, your row does not look like the image.",

@@ -25,6 +25,8 @@ def hand_in(workspace: Workspace, target: Path) -> Iterator[str]:
     verdicts = list(rehearse(contents(packed.code), workspace))
     unfinished = [f"Task {verdict.text}" for verdict in verdicts if not verdict.passes]
     unfinished += _open_questions(packed, workspace)
+    if unfinished:
+        yield f"{sum(verdict.passes for verdict in verdicts)} of {len(verdicts)} tasks pass."
     yield from unfinished or ["Every public check passes, and every question has an answer."]
     yield f"Wrote {sum(not path.endswith('/') for path in files)} files to {target}"
 

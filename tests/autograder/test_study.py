@@ -9,9 +9,10 @@ from autograder.demo import answer_questions
 from scenelab import lesson
 from scenelab.checking.summary import PublicResults
 from scenelab.datasets import load_dataset
+from scenelab.workspace.files import write_files
 from scenelab.workspace.folder import Workspace
 from scenelab.workspace.work import work_in
-from tests.helpers import FIRST, NOTEBOOK, SECOND, scenelab
+from tests.helpers import FIRST, NOTEBOOK, SECOND, scenelab, with_entries
 from tests.shipped import NOTEBOOKS, SHIPPED, tasks_in
 
 
@@ -75,3 +76,9 @@ def test_the_notebooks_commands_work_in_a_workspace(tmp_path, monkeypatch):
     notebook = v4.new_notebook(cells=list(map(v4.new_code_cell, cells)))
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path / "notebooks"}}).execute()
     assert "Hint 2 of 3 for kmeans" in "".join(out.text for out in notebook.cells[1].outputs)
+
+
+def test_the_next_step_names_the_one_function_that_is_wrong(tmp_path):
+    write_files(tmp_path, with_entries("moves_to_the_median"))
+    results = PublicResults(Workspace.at(tmp_path), SHIPPED.find_tasks(["kmeans"]))
+    assert results.next_step().startswith("Next: fix update_centres in ")
