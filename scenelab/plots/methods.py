@@ -126,12 +126,12 @@ def gabor_energy(image: np.ndarray, filters: Any, gist: Any) -> None:
 def mixture(
     points: np.ndarray, priors: np.ndarray, means: np.ndarray, variances: np.ndarray
 ) -> None:
-    """Points and the heaviest Gaussians, in the first two dimensions."""
-    with figure(1, 1, (6, 4.5), "Descriptors, and 25 Gaussians at one standard deviation") as (
-        axes,
-    ):
+    """Points and every fourth Gaussian, in the first two dimensions."""
+    shown = range(0, len(priors), 4)
+    title = f"Descriptors, and {len(shown)} of {len(priors)} Gaussians at one standard deviation"
+    with figure(1, 1, (6, 4.5), title) as (axes,):
         axes.scatter(*points[:: max(1, len(points) // 5000), :2].T, s=2, color=BLUE, alpha=0.4)
-        for k in np.argsort(priors)[-25:]:
+        for k in shown:
             width, height = 2 * np.sqrt(variances[k, :2])
             axes.add_patch(
                 Ellipse(tuple(means[k, :2]), width, height, fill=False, color=ORANGE, linewidth=1.5)

@@ -74,7 +74,11 @@ def between(data: Dataset, rows: np.ndarray) -> None:
     _, a, middle, b = min(trios)
     to_a, to_b = distances[middle, [a, b]]
     apart = f"{distances[a, b]:.2f}"
-    notes = f"{apart} from the right", f"{to_a:.2f} from the left, {to_b:.2f} from the right", ""
+    notes = (
+        f"{apart} from its classmate",
+        f"{to_a:.2f} from the left, {to_b:.2f} from the right",
+        "",
+    )
     with figure(1, 3, (9, 3.4), "Distances between square-rooted bags") as axes:
         for each, i, note in zip(axes, 3 * np.array([a, middle, b]), notes, strict=True):
             picture(each, load_image(data.train_paths[i]), f"{labels[i]}\n{note}")
