@@ -79,7 +79,7 @@ def test_votes(student: Student) -> None:
     expect_close(
         pyramid(student, [[1, 1]] * 3, [0, 1, 1], (4, 4), 2, 1, np.array([0.2, 0.1, 0.5]))[:4],
         [0.125, 0.375] * 2,
-        "The words [0, 1, 1] of one cell have the votes [0.2, 0.1, 0.5]. With levels=1, the row begins:",
+        "The words [0, 1, 1] of one cell have the votes [0.2, 0.1, 0.5]. The row begins:",
         "Add each point's vote (with np.add.at or np.bincount), and divide by their sum.",
     )
 

@@ -73,9 +73,9 @@ def between(data: Dataset, rows: np.ndarray) -> None:
         return
     _, a, middle, b = min(trios)
     to_a, to_b = distances[middle, [a, b]]
-    apart = f"{distances[a, b]:.2f}"
+    apart = f"{distances[a, b]:.2f} from its classmate"
     notes = (
-        f"{apart} from its classmate",
+        apart,
         f"{to_a:.2f} from the left, {to_b:.2f} from the right",
         "",
     )
