@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, redirect_stdout
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,12 @@ def core_count() -> int:
     return max(1, min(cores, int(asked))) if asked.isdigit() else cores
 
 
+@lru_cache(maxsize=1)
+def _thread_pools(module_count: int) -> ThreadpoolController:
+    """Finding the libraries' pools is slow, and only an import can bring another."""
+    return ThreadpoolController()
+
+
 def map_threads[T, R](
     function: Callable[[T], R], items: Iterable[T], *, unit: str = "it"
 ) -> list[R]:
@@ -35,7 +42,7 @@ def map_threads[T, R](
         return [function(item) for item in progress_bar(items, unit=unit)]
     # Each thread's matrix products stay on that thread, or the pools would multiply.
     # OpenMP keeps that setting per thread and other libraries per process, so set both.
-    pools = ThreadpoolController()
+    pools = _thread_pools(len(sys.modules))
     prints: Any = PrintsInOrder(sys.stdout)
 
     def work(number: int) -> R:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from scenelab.descriptors import sift_grid
 from scenelab.images import load_image, map_images
@@ -102,7 +101,7 @@ def seed_centres(points: np.ndarray, draws: np.ndarray) -> np.ndarray:
 def assign_points(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """For each of (N, D) points, the index of the nearest of (K, D) centres, as an (N,) int array.
 
-    The distance is Euclidean. You may use ``cdist``, but not ``nearest_words`` or the like.
+    The distance is Euclidean. You may use SciPy's ``cdist``, not ``nearest_words`` or the like.
     """
     # YOUR CODE HERE
     raise NotImplementedError("kmeans: write assign_points")

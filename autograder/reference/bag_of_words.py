@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from scenelab.descriptors import sift_grid
 from scenelab.images import load_image, map_images  # noqa: F401
@@ -121,7 +120,7 @@ def seed_centres(points: np.ndarray, draws: np.ndarray) -> np.ndarray:
     for draw in draws:
         ends = np.cumsum(weights if chosen and weights.any() else np.ones(len(points)))
         chosen.append(int(np.searchsorted(ends, draw * ends[-1], side="right")))
-        weights = np.minimum(weights, cdist(points, points[chosen[-1:]], "sqeuclidean").ravel())
+        weights = np.minimum(weights, np.square(points - points[chosen[-1]]).sum(axis=1))
     return points[chosen]
     ### END SOLUTION
 
@@ -129,10 +128,11 @@ def seed_centres(points: np.ndarray, draws: np.ndarray) -> np.ndarray:
 def assign_points(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """For each of (N, D) points, the index of the nearest of (K, D) centres, as an (N,) int array.
 
-    The distance is Euclidean. You may use ``cdist``, but not ``nearest_words`` or the like.
+    The distance is Euclidean. You may use SciPy's ``cdist``, not ``nearest_words`` or the like.
     """
     ### BEGIN SOLUTION
-    return cdist(points, centres).argmin(axis=1)
+    distances = [np.linalg.norm(points - centre, axis=1) for centre in centres]
+    return np.argmin(distances, axis=0)
     ### END SOLUTION
 
 

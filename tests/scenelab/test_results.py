@@ -10,5 +10,4 @@ def test_the_page_shows_a_class_its_commonest_mistakes():
     guesses = iter([rare, *[second] * 2, *[common] * 3])
     predicted = [next(guesses, name) if name == truth else name for name in data.test_labels]
     page = ResultsPage("A page", data, predicted)._repr_html_()
-    called = re.findall(r"called (\w+)", page)
-    assert list(dict.fromkeys(called)) == [common, second]
+    assert re.findall(r">called (\w+)", page) == [common, second]

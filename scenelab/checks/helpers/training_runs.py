@@ -45,7 +45,7 @@ class Run:
             and len(history) == epochs
             and all(isinstance(e, dict) and {"loss", "accuracy"} <= set(e) for e in history),
             f"For {epochs} epochs in all, return a list of {epochs} dicts, "
-            'each with a "loss" and an "accuracy".',
+            'each with a "loss" and an "accuracy". Both stages add theirs.',
         )
         expect_whole_objects(seen)
         self.seen = seen

@@ -23,7 +23,12 @@ def touched(assignment):
     [
         ("hidden/test_gist.py", b"", NEW_CHECK, {"gist"}),
         ("checks/test_svm.py", b"", NEW_CHECK, {"svm"}),
-        ("checks/test_svm.py", b"", b"\nA = 1", {"svm", "kernel_svm", "cost_sensitive"}),
+        (
+            "checks/test_svm.py",
+            b"",
+            b"\nA = 1",
+            {"svm", "svm_from_scratch", "kernel_svm", "cost_sensitive"},
+        ),
         ("checks/test_svm.py", b"", b"\n# A comment.", set()),
         ("checks/helpers/training_runs.py", b"VIEWS = 3", b"VIEWS = 4", {"train_mvcnn"}),
         ("reference/tiny_images.py", b"Describe each", b"Shrink each", set()),

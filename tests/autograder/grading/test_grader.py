@@ -45,7 +45,7 @@ def test_a_single_file_with_a_helper_gets_full_marks(tmp_path):
     report = grade(
         tmp_path, {"student_code.py": single, "my_words.py": files["student_code/bag_of_words.py"]}
     )
-    assert report.total == report.max_total == 30
+    assert report.total == report.max_total == 34
 
 
 def test_unseeded_code_gets_the_same_grade_twice(tmp_path):

@@ -41,7 +41,8 @@ def test_the_bands(checks, first_passes, accuracy):
     outcomes = [outcome(number, *check) for number, check in enumerate(checks)]
     outcomes.append(Outcome("svm", "accuracy", False, True, accuracy=accuracy, function="f"))
     result = score_task(PRACTICE, TASKS["svm"], outcomes)
-    share, method = result.points / 6, [passes for role, passes in checks if role == "method"]
+    share = result.points / TASKS["svm"].points
+    method = [passes for role, passes in checks if role == "method"]
     is_accurate = accuracy >= PRACTICE.pass_mark(TASKS["svm"]).full
     if not all(method):
         assert share <= 0.5 * any(method) and len(result.messages) == 1

@@ -177,8 +177,11 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=12))
 def test_nothing_in_an_answer_is_live(pieces):
     answer = shown(from_markdown("".join(pieces), lambda address: None))
-    assert {tag.name for tag in answer()} <= {"div", "p", "pre", "code", "br", "blockquote"}
-    assert not any(tag.attrs for tag in answer()) and "\\href" not in answer.text
+    in_formulas = answer.select("math, math *")
+    assert all(tag.name[0] == "m" and set(tag.attrs) <= {"display"} for tag in in_formulas)
+    others = [tag for tag in answer() if tag not in in_formulas]
+    assert {tag.name for tag in others} <= {"div", "p", "pre", "code", "br", "blockquote"}
+    assert not any(tag.attrs for tag in others) and "\\href" not in answer.text
 
 
 @pytest.mark.parametrize("text", [">" * 9000, "<b>" * 9000, "[" * 60_000], ids=len)

@@ -97,6 +97,7 @@ def test_nothing_secret_is_in_the_release_or_the_feedback(tmp_path, sandbox):
     public = "".join(squeezed(f.read_text()) for f in SHIPPED.file("checks").rglob("*.py"))
     solutions = text_under(REFERENCE)
     secrets = {line for line in secrets if line in solutions or line not in public}
+    secrets.remove("grids=[dsift(image,step,size,fast=True)forsizeinSIZES]")  # a building block
     for folder in (
         course.folder("release"),
         course.folder("feedback", "ann"),
@@ -105,7 +106,7 @@ def test_nothing_secret_is_in_the_release_or_the_feedback(tmp_path, sandbox):
         text = text_under(folder)
         assert [line for line in secrets if line in text] == []
     assert "autograder" not in {path.name for path in course.folder("release").rglob("*")}
-    assert "study.solution" not in text_under(course.folder("release"))
+    assert "%scenelab solution" not in text_under(course.folder("release"))
 
 
 def test_notebook_tricks_change_no_score_and_no_cell_runs(course, tmp_path):

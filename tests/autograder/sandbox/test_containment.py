@@ -65,9 +65,9 @@ def classifier(body):
     )
 
 
-def grade(folder, files, *tasks):
+def grade(folder, files, *tasks, limits=LIMITS):
     write_files(folder, files)
-    report = Grader(shipped(data="practice", limits=LIMITS), SEED).grade(
+    report = Grader(shipped(data="practice", limits=limits), SEED).grade(
         folder, SHIPPED.find_tasks(tasks)
     )
     return report.tasks
@@ -81,7 +81,9 @@ def assert_costs_only(results, task, words):
 @pytest.mark.parametrize("case", IN_A_FUNCTION)
 def test_a_fault_in_a_function(tmp_path, case):
     body, words = IN_A_FUNCTION[case]
-    results = grade(tmp_path, classifier(body), "tiny_images", "nearest_neighbor")
+    # Some virtual machines take seconds to hand out a gigabyte.
+    limits = LIMITS.model_copy(update={"check_seconds": 20}) if words == "memory" else LIMITS
+    results = grade(tmp_path, classifier(body), "tiny_images", "nearest_neighbor", limits=limits)
     assert_costs_only(results, "nearest_neighbor", words)
 
 
