@@ -11,7 +11,9 @@ from typing import Any
 
 from data_scripts.store import data_folder
 from scenelab import jupyter
+from scenelab.assignment import Task
 from scenelab.checking.faults import describe, fault_from
+from scenelab.checking.runner import Outcome
 from scenelab.checking.summary import PublicResults, next_step
 from scenelab.datasets import SCENE_SETS, Dataset, default_name, load_dataset
 from scenelab.datasets import load_objects as _load_objects
@@ -21,6 +23,8 @@ from scenelab.workspace.loading import StudentCode, code_digest
 from scenelab.workspace.loans import loans
 
 QUICK_EXAMPLES = 10  # of each class, in a quick run
+
+Outcomes = dict[Task, list[Outcome]]
 
 jupyter.add_command()
 
@@ -72,11 +76,22 @@ class _Student:
 student = _Student()
 
 
+def _outcomes_so_far(workspace: Workspace) -> Outcomes:
+    """What this kernel's checks have found since the code last changed."""
+    return _outcomes_of(workspace.folder, code_digest(workspace.folder, workspace.assignment))
+
+
+@functools.lru_cache(maxsize=1)
+def _outcomes_of(folder: Path, code: str) -> Outcomes:
+    return {}
+
+
 def check(task_id: str, *, debug: bool = False) -> None:
     """Run a task's public checks. With `debug`, show the whole traceback of an error."""
     workspace = Workspace.find()
     (task,) = workspace.assignment.find_tasks([task_id])
-    results = PublicResults(workspace, [task])
+    (known := _outcomes_so_far(workspace)).pop(task, None)
+    results = PublicResults(workspace, [task], known=known)
     print(results.details())
     if debug and results.first_error:
         print("".join(traceback.format_exception(results.first_error)))
@@ -98,17 +113,18 @@ def _is_validating() -> bool:
 def progress() -> None:
     """Show how far every task and question has come, and what is borrowed."""
     workspace = Workspace.find()
-    _show_progress(workspace, workspace.assignment.notebooks)
+    _show_progress(workspace, workspace.assignment.notebooks, known={})
 
 
 def wrap_up(notebook: str) -> None:
     """Show what is still open in one notebook, and what to do next."""
-    _show_progress(Workspace.find(), [notebook])
+    workspace = Workspace.find()
+    _show_progress(workspace, [notebook], _outcomes_so_far(workspace))
 
 
-def _show_progress(workspace: Workspace, notebooks: Collection[str]) -> None:
+def _show_progress(workspace: Workspace, notebooks: Collection[str], known: Outcomes) -> None:
     tasks = [task for task in workspace.assignment.tasks.values() if task.notebook in notebooks]
-    results = PublicResults(workspace, tasks)
+    results = PublicResults(workspace, tasks, known=known)
     print(f"{results.table(notebooks)}\n\n{results.next_step(jupyter.COMMAND, notebooks)}")
     for task_id in loans(workspace):
         _remind_of_loan(task_id)

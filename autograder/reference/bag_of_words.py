@@ -131,8 +131,10 @@ def assign_points(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     The distance is Euclidean. You may use SciPy's ``cdist``, not ``nearest_words`` or the like.
     """
     ### BEGIN SOLUTION
-    distances = [np.linalg.norm(points - centre, axis=1) for centre in centres]
-    return np.argmin(distances, axis=0)
+    from scipy.spatial.distance import cdist  # here, since it is slow to import
+
+    distances = cdist(points, centres)
+    return np.argmin(distances, axis=1)
     ### END SOLUTION
 
 

@@ -19,15 +19,26 @@ def failure_messages(outcomes: Iterable[Outcome]) -> list[str]:
 
 
 class PublicResults:
-    """The public checks of some tasks, run on the code now in a workspace."""
+    """The public checks of some tasks, run on the code now in a workspace.
+
+    The tasks in `known` are not checked again, and the others' outcomes are added to it.
+    """
 
     def __init__(
-        self, workspace: Workspace, tasks: Sequence[Task], student: LocalStudent | None = None
+        self,
+        workspace: Workspace,
+        tasks: Sequence[Task],
+        student: LocalStudent | None = None,
+        known: dict[Task, list[Outcome]] | None = None,
     ) -> None:
         student = student or LocalStudent(workspace.folder, workspace.assignment)
-        suite = Suite(PUBLIC_PACKAGE, workspace.checks)
-        outcomes = run_checks([suite], tasks, student) if tasks else []
-        self._outcomes = {task: [o for o in outcomes if o.task == task.id] for task in tasks}
+        known = {} if known is None else known
+        new = [task for task in tasks if task not in known]
+        outcomes = (
+            run_checks([Suite(PUBLIC_PACKAGE, workspace.checks)], new, student) if new else []
+        )
+        known |= {task: [o for o in outcomes if o.task == task.id] for task in new}
+        self._outcomes = {task: known[task] for task in tasks}
         self._workspace = workspace
         self.first_error = next((outcome.error for outcome in outcomes if outcome.error), None)
         self.unfinished = [task for task in tasks if not self._all(task, "passed")]

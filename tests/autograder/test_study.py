@@ -67,6 +67,9 @@ def test_the_progress_names_the_questions_that_are_open(solved, monkeypatch, cap
     lesson.wrap_up(NOTEBOOK)
     said = capsys.readouterr().out
     assert re.search(f"{FIRST} +answered", said) and "Next" not in said
+    (solved / "student_code/tiny_images.py").write_text("")
+    lesson.wrap_up(NOTEBOOK)
+    assert "Next: write get_tiny_images" in capsys.readouterr().out
 
 
 def test_the_notebooks_commands_work_in_a_workspace(tmp_path, monkeypatch):
