@@ -128,6 +128,7 @@ def as_submit_packs(folder, files):
     return zipped({path: file.read() for path, file in work.work_in(folder, SHIPPED).files.items()})
 
 
+@pytest.mark.slow
 def test_strays_never_cost_a_point_however_the_work_is_packed(course, tmp_path, monkeypatch):
     monkeypatch.setattr(work, "MAX_CODE_MB", 1)
     monkeypatch.setattr(work, "MAX_CODE_FILES", 60)
