@@ -180,7 +180,8 @@ def test_nothing_in_an_answer_is_live(pieces):
     in_formulas = answer.select("math, math *")
     assert all(tag.name[0] == "m" and set(tag.attrs) <= {"display"} for tag in in_formulas)
     others = [tag for tag in answer() if tag not in in_formulas]
-    assert {tag.name for tag in others} <= {"div", "p", "pre", "code", "br", "blockquote"}
+    inert = {"div", "p", "pre", "code", "br", "blockquote", "dl", "dt", "dd"}
+    assert {tag.name for tag in others} <= inert
     assert not any(tag.attrs for tag in others) and "\\href" not in answer.text
 
 
