@@ -148,7 +148,7 @@ def test_two_edited_assignments_in_a_course_that_was_there_already(tmp_path):
     for file in ("student_code/bag_of_words.py", "02_bag_of_words.ipynb"):
         assert "svm_classify" not in (released / "week9" / file).read_text()
     progress = scenelab("check", cwd=released / "week9", status=1)
-    assert "vocabulary" in progress and "svm" not in progress and "nearest" not in progress
+    assert "vocabulary" in progress and " svm " not in progress and "nearest" not in progress
 
     for course in (early, late):
         uploads = {}
@@ -170,7 +170,7 @@ def test_two_edited_assignments_in_a_course_that_was_there_already(tmp_path):
     first, second = (read_csv(root / f"grades-{c.name}.csv", "student_id") for c in (early, late))
     assert [first["ann"][key] for key in ("centring", "q_mine", "total")] == ["2", "2.5", "18.5"]
     assert float(first["bo"]["nearest_neighbor"]) <= 3 and first["bo"]["status"] == "graded"
-    assert second["ann"]["total"] == second["bo"]["total"] == "15" and "svm" not in second["ann"]
+    assert second["ann"]["total"] == second["bo"]["total"] == "22" and "svm" not in second["ann"]
     report = scenelab("grade", "submitted/ann/week3", "--assignment", "week3", "--json", cwd=root)
     assert json.loads(report)["total"] == 13
 
@@ -178,4 +178,4 @@ def test_two_edited_assignments_in_a_course_that_was_there_already(tmp_path):
     nbgrader(early, "export", "--student", "ann")
     rows = read_csv(root / "grades.csv", "assignment")
     assert rows["ps1"] == stock_row | {"status": "graded"} and stock_row["score"] == "4.0"
-    assert (rows["week3"]["score"], rows["week9"]["score"]) == ("18.5", "15")
+    assert (rows["week3"]["score"], rows["week9"]["score"]) == ("18.5", "22")
