@@ -75,8 +75,8 @@ def test_the_demo_on_the_real_scenes(tmp_path, scenes):
     course = Course(tmp_path / "scenelab-demo" / "course")
     points = scores(course)
     assert course.assignment.data == "scenes" and "results.html" in said
-    assert (points["complete"], points["untouched"], points["crashing"]) == (30, 0, 24)
-    assert 10 < points["buggy"] < 30
+    assert (points["complete"], points["untouched"], points["crashing"]) == (34, 0, 31)
+    assert 10 < points["buggy"] < 34
     assert "oneforeachtrainingrow" in text_under(course.folder("feedback", "buggy"))
     exported = read_csv(course.root / "grades.csv", "student_id")
     assert (exported["complete"]["status"], exported["complete"]["score"]) == ("needs_marking", "")
