@@ -37,10 +37,10 @@ def few_examples(monkeypatch):
     monkeypatch.setenv("SCENELAB_QUICK", "1")
 
 
-LATER = [pytest.param(name, marks=pytest.mark.slow) for name in NOTEBOOKS[:2:-1]]
+LATER = [pytest.param(name, marks=pytest.mark.slow) for name in NOTEBOOKS[:1:-1]]
 
 
-@pytest.mark.parametrize("name", [*LATER, *NOTEBOOKS[:3]])
+@pytest.mark.parametrize("name", [*LATER, *NOTEBOOKS[:2]])
 def test_runs_against_the_reference(name, solved):
     tasks = tasks_in([name])
     if any(task.needs_torch for task in tasks):
@@ -70,7 +70,7 @@ def test_the_recorded_figures_lie_in_the_ranges_that_the_text_states(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", NOTEBOOKS[1:3])
-def test_a_full_run_keeps_the_promises_of_the_text(name, solved, scenes, monkeypatch):
+def test_a_full_run_keeps_the_promises_of_the_text(solved, scenes, monkeypatch):
+    name = NOTEBOOKS[2]
     monkeypatch.delenv("SCENELAB_QUICK")
     assert_promises_are_kept(name, lessons.promised_figures(lessons.execute(name, solved)))

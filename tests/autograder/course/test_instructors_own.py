@@ -121,9 +121,9 @@ def test_two_edited_assignments_in_a_course_that_was_there_already(tmp_path):
     assert "week3 or week9" in scenelab("course", "verify", cwd=root, status=1)
     early, late = Course(root, "week3"), Course(root, "week9")
 
-    replace_in(
-        root / "week9.toml", "skip = []", 'skip = ["svm", "q_regularisation", "q_confusions"]'
-    )
+    skipped = ["sift_descriptor", "kmeans", "svm_from_scratch", "svm"]
+    skipped += ["q_regularisation", "q_confusions"]
+    replace_in(root / "week9.toml", "skip = []", f"skip = {skipped}")
     replace_in(root / "week3.toml", "bonus = []", 'bonus = ["tiny_images"]')
     replace_in(early.content_folder / "reference/tiny_images.py", "Describe each", "Shrink each")
     append_to(early.content_folder / "hidden/test_nearest_neighbor.py", STRICTER_CHECK)
@@ -146,9 +146,10 @@ def test_two_edited_assignments_in_a_course_that_was_there_already(tmp_path):
     assert "Why 16" in lesson and "keep the layout." not in lesson
     assert "**Bonus task `tiny_images`" in lesson
     for file in ("student_code/bag_of_words.py", "02_bag_of_words.ipynb"):
-        assert "svm_classify" not in (released / "week9" / file).read_text()
+        text = (released / "week9" / file).read_text()
+        assert not any(name in text for name in ("svm_classify", "fit_kmeans", "hinge_loss"))
     progress = scenelab("check", cwd=released / "week9", status=1)
-    assert "vocabulary" in progress and " svm " not in progress and "nearest" not in progress
+    assert "vocabulary" in progress and "svm" not in progress and "nearest" not in progress
 
     for course in (early, late):
         uploads = {}
@@ -170,7 +171,7 @@ def test_two_edited_assignments_in_a_course_that_was_there_already(tmp_path):
     first, second = (read_csv(root / f"grades-{c.name}.csv", "student_id") for c in (early, late))
     assert [first["ann"][key] for key in ("centring", "q_mine", "total")] == ["2", "2.5", "18.5"]
     assert float(first["bo"]["nearest_neighbor"]) <= 3 and first["bo"]["status"] == "graded"
-    assert second["ann"]["total"] == second["bo"]["total"] == "22" and "svm" not in second["ann"]
+    assert second["ann"]["total"] == second["bo"]["total"] == "9" and "svm" not in second["ann"]
     report = scenelab("grade", "submitted/ann/week3", "--assignment", "week3", "--json", cwd=root)
     assert json.loads(report)["total"] == 13
 
@@ -178,4 +179,4 @@ def test_two_edited_assignments_in_a_course_that_was_there_already(tmp_path):
     nbgrader(early, "export", "--student", "ann")
     rows = read_csv(root / "grades.csv", "assignment")
     assert rows["ps1"] == stock_row | {"status": "graded"} and stock_row["score"] == "4.0"
-    assert (rows["week3"]["score"], rows["week9"]["score"]) == ("18.5", "22")
+    assert (rows["week3"]["score"], rows["week9"]["score"]) == ("18.5", "9")

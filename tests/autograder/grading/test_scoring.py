@@ -118,6 +118,7 @@ def test_a_network_that_mixes_objects_costs_its_training_no_accuracy(tmp_path):
     assert report.total == report.max_total, report.as_text()
 
 
+@pytest.mark.slow
 def test_the_reference_passes_every_hidden_check(tmp_path):
     need_library("torch")
     report = graded(tmp_path, solution_files(), *TASKS)

@@ -178,7 +178,9 @@ PIECES = [
 def test_nothing_in_an_answer_is_live(pieces):
     answer = shown(from_markdown("".join(pieces), lambda address: None))
     in_formulas = answer.select("math, math *")
-    assert all(tag.name[0] == "m" and set(tag.attrs) <= {"display", "stretchy"} for tag in in_formulas)
+    assert all(
+        tag.name[0] == "m" and set(tag.attrs) <= {"display", "stretchy"} for tag in in_formulas
+    )
     empty_pictures = [tag for tag in answer("img") if set(tag.attrs) == {"style"}]
     others = [tag for tag in answer() if tag not in in_formulas + empty_pictures]
     inert = {"div", "p", "pre", "code", "br", "blockquote", "dl", "dt", "dd"}
