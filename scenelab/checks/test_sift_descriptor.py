@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 
@@ -36,7 +38,7 @@ def normalised(student: Student, values: np.ndarray) -> np.ndarray:
 def expect_calls_its_parts(student: Student, rng: Generator) -> None:
     patch, magnitude, angle = rng.random((3, 8, 8))
     bins, cells, last = rng.random((8, 8, 8)), rng.random((4, 4, 8)), rng.random(128)
-    answers = {
+    answers: dict[str, list[Any]] = {
         "image_gradients": [(magnitude, angle)],
         "orientation_bins": [bins],
         "cell_sums": [cells],

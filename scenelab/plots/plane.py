@@ -30,7 +30,8 @@ def _scatter(axes: Any, points: np.ndarray, labels: Sequence[str]) -> tuple[np.n
         axes.plot(*points[np.equal(labels, name)].T, marker, color=colour, ms=4, label=name)
     axes.legend(loc="upper right")
     axes.set(xticks=[], yticks=[])
-    x, y = np.meshgrid(np.linspace(*axes.get_xlim(), 56), np.linspace(*axes.get_ylim(), 36))
+    left, right, bottom, top = axes.axis()
+    x, y = np.meshgrid(np.linspace(left, right, 56), np.linspace(bottom, top, 36))
     return x, y
 
 

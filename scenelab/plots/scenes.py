@@ -23,7 +23,7 @@ def examples(data: Dataset) -> None:
 def shrunk(data: Dataset, size: int) -> None:
     """Six training images, above their centres at `size` pixels a side."""
     chosen = first_of_each(data.train_labels, 1)[:6]
-    large = [thumbnail(data.train_paths[i], SIDE) for i in chosen]
+    large: list[Any] = [thumbnail(data.train_paths[i], SIDE) for i in chosen]
     small = [
         each.resize((size, size)).resize(each.size, Image.Resampling.NEAREST) for each in large
     ]

@@ -38,7 +38,8 @@ def _stars(axes: Any, descriptor: Any, title: str) -> None:
     row, column, turn = np.indices(lengths.shape)
     middles = (column + 0.5 + 1j * (row + 0.5)).ravel()
     ends = np.array([middles, middles + (lengths * np.exp(1j * turn * np.pi / 4)).ravel()])
-    axes.add_collection(LineCollection(np.dstack([ends.real.T, ends.imag.T]), color=BLUE))
+    rays = np.dstack([ends.real.T, ends.imag.T])
+    axes.add_collection(LineCollection(list(rays), color=BLUE))
 
 
 def sift_grid_on(path: str, step: int = 16, size: int = 6) -> None:

@@ -28,7 +28,7 @@ def is_blank(answer: str) -> bool:
 
 def question_states(notebooks: Mapping[str, File], assignment: Assignment) -> dict[str, str]:
     """How far each question has come, by its id."""
-    states = {}
+    states: dict[str, str] = {}
     for notebook in assignment.notebooks:
         asked = [item.id for item in assignment.questions.values() if item.notebook == notebook]
         if (answered := answered_cells(notebooks, notebook)) is None:
