@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
 from scenelab.assignment import Task
 from scenelab.checking.diagnosis import diagnoses
@@ -84,9 +85,13 @@ class PublicResults:
             rows.append(f"{item.notebook:<20}{name:<26}{states[item.id]}")
         return "\n".join(rows)
 
-    def _question_states(self, notebooks: Collection[str]) -> dict[str, str]:
+    @cached_property
+    def _saved_questions(self) -> dict[str, str]:
         assignment = self._workspace.assignment
-        states = question_states(work_in(self._workspace.folder, assignment).notebooks, assignment)
+        return question_states(work_in(self._workspace.folder, assignment).notebooks, assignment)
+
+    def _question_states(self, notebooks: Collection[str]) -> dict[str, str]:
+        states, assignment = self._saved_questions, self._workspace.assignment
         return {id_: s for id_, s in states.items() if assignment.items[id_].notebook in notebooks}
 
     def next_step(self, command: str = "scenelab", notebooks: Collection[str] = ()) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.distance import cdist
 
@@ -14,13 +13,9 @@ from scenelab.images import load_image
 from scenelab.pipelines.pyramids import SIZE, word_map
 from scenelab.plots.canvas import BLUE, ORANGE, figure, gallery, picture
 from scenelab.plots.scenes import SIDE
+from scenelab.plots.words import patch_at, tile_of
 from scenelab.views import thumbnail
 from scenelab.words import kmeans, nearest_words
-
-
-def _patch(image: np.ndarray, centre: Any, side: int) -> np.ndarray:
-    windows = sliding_window_view(np.pad(image, side // 2, mode="edge"), (side, side))
-    return windows[int(centre[0]), int(centre[1])]
 
 
 def same_bag(images: Mapping[str, np.ndarray], vocabulary: np.ndarray) -> None:
@@ -53,7 +48,7 @@ def glance(data: Dataset) -> None:
     chosen = first_of_each(data.train_labels, 1)
     chosen = chosen[:: max(1, len(chosen) // 5)][:5]
     images = [load_image(data.train_paths[i]) for i in chosen]
-    patches = [(_patch(image, np.divide(image.shape, 2), 4 * SIZE), "a patch") for image in images]
+    patches = [(patch_at(image, np.divide(image.shape, 2), SIZE), "a patch") for image in images]
     blurred = [
         (gaussian_filter(image, 3), f"{data.train_labels[i]}, blurred")
         for i, image in zip(chosen, images, strict=True)
@@ -98,9 +93,8 @@ def within_words(paths: Sequence[str], size: int = 6) -> None:
     with figure(4, 1, (8, 3.2), "To a bag, all the patches in a row are the same") as rows:
         for axes, word in zip(rows, commonest[5::8], strict=False):
             members = random.choice(np.flatnonzero(words == word), 12)
-            found = [_patch(load_image(places[i][0]), places[i][1], 4 * size) for i in members]
-            stretched = [(patch - patch.min()) / max(np.ptp(patch), 1e-3) for patch in found]
-            picture(axes, np.hstack([np.pad(patch, 1, constant_values=1) for patch in stretched]))
+            found = [patch_at(load_image(places[i][0]), places[i][1], size) for i in members]
+            picture(axes, np.hstack([tile_of(patch) for patch in found]))
             axes.text(-0.01, 0.5, f"word {word}", ha="right", va="center", transform=axes.transAxes)
 
 

@@ -13,16 +13,22 @@ from scenelab.plots.canvas import BLUE, ORANGE, figure, picture
 from scenelab.words import closest_words, nearest_words
 
 
-def _patch(image: np.ndarray, point: np.ndarray, size: int) -> np.ndarray:
+def patch_at(image: np.ndarray, point: np.ndarray, size: int) -> np.ndarray:
     top, left = point.astype(int)
     return np.pad(image, 2 * size, mode="edge")[top : top + 4 * size, left : left + 4 * size]
+
+
+def tile_of(patch: np.ndarray) -> np.ndarray:
+    """Stretched to full contrast, in a white frame."""
+    stretched = (patch - patch.min()) / max(np.ptp(patch), 1e-3)
+    return np.pad(stretched, 1, constant_values=1)
 
 
 def busiest_patch(path: str, step: int = 16, size: int = 6) -> tuple[np.ndarray, ...]:
     """Where on the grid the contrast is highest: the (y, x), the patch, and dsift's descriptor."""
     image, (points, descriptors, _) = load_image(path), sift_grid(path, step, size)
-    chosen = np.argmax([_patch(image, point, size).std() for point in points])
-    return points[chosen], _patch(image, points[chosen], size), descriptors[chosen]
+    chosen = np.argmax([patch_at(image, point, size).std() for point in points])
+    return points[chosen], patch_at(image, points[chosen], size), descriptors[chosen]
 
 
 def _cells(axes: Any, patch: np.ndarray, title: str, **options: Any) -> None:
@@ -85,9 +91,8 @@ class WordPatches:
         """The best patches of a word, each stretched to full contrast."""
         tiles = []
         for i in np.resize(self._ranking[:, word], rows * columns):
-            patch = _patch(self._images[i], self._points[i][word], self._size)
-            stretched = (patch - patch.min()) / max(np.ptp(patch), 1e-3)
-            tiles.append(np.pad(stretched, 1, constant_values=1))
+            patch = patch_at(self._images[i], self._points[i][word], self._size)
+            tiles.append(tile_of(patch))
         return np.block([tiles[at : at + columns] for at in range(0, len(tiles), columns)])
 
     def show(self, word: int = 0) -> None:
