@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from autograder import reference
 from benchmarks.measure import row
+from scenelab.augmentation import vary_views
 from scenelab.datasets import load_objects
 from scenelab.metrics import mean_accuracy
 from scenelab.networks import RESNET_34, pretrained
@@ -43,7 +44,7 @@ def train_plainly(model: Any, views: Tensor, labels: Tensor) -> None:
 
 
 def compare_training() -> None:
-    whole, (side, _, augment) = load_objects("modelnet10"), mvcnn.FOR_MESHES
+    whole, side, augment = load_objects("modelnet10"), 96, vary_views
     data = replace(whole.first(15), test_paths=whole.test_paths, test_labels=whole.test_labels)
     train, test = (mvcnn.view_tensor(paths, side) for paths in data.splits)
     labels, weights = mvcnn.targets(data)

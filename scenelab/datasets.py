@@ -6,14 +6,15 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from data_scripts import meshes, modelnet, plugs, practice, scenes
 from data_scripts.store import data_folder
 from scenelab.errors import DataError
-from scenelab.folders import ByClass, files_under, read_split, walk
+from scenelab.folders import ByClass, files_under, read_split, subfolders, walk
 from scenelab.images import SUFFIXES
 from scenelab.metrics import Labels, class_accuracies
+from scenelab.objects import objects_in, view_files, without_parallel_masks
 
 SCENE_SETS = ("scenes", "scenes-full", "practice")
 OBJECT_SETS = ("plugs", *modelnet.EDITIONS)
@@ -22,7 +23,7 @@ CLASSIC_TEST_IMAGES = 100  # a class: the first by name
 
 @dataclass(frozen=True, repr=False)
 class Dataset:
-    """A path is an image file or, for a 3D object, the folder of its views."""
+    """A path is an image file or, for a 3D object, the folder of its views or its first view."""
 
     name: str
     train_paths: list[str]
@@ -31,6 +32,7 @@ class Dataset:
     test_labels: list[str]
     weights: dict[str, float] = field(default_factory=dict)  # where classes differ in cost
     from_meshes: bool = False  # so each object's views go evenly around it
+    folder: Path | None = None  # of a user's own data
 
     @property
     def classes(self) -> list[str]:
@@ -99,23 +101,27 @@ def load_dataset(name: str, *, base: Path | None = None) -> Dataset:
         limit = CLASSIC_TEST_IMAGES if name == "scenes" else None
         return _dataset(name, train, {label: paths[:limit] for label, paths in test.items()})
     folder = _own_folder(name, base, SCENE_SETS)
-    return _dataset(folder.name + "/", *read_split(folder, images))
+    return _own(folder, *read_split(folder, images))
 
 
 def load_objects(name: str) -> Dataset:
-    """Load one of `OBJECT_SETS`, or a folder of class/mesh files or of class/object/images.
+    """Load one of `OBJECT_SETS`, or a folder with meshes or views for each class.
 
     "plugs-1", "plugs-2" and so on are the plugs generated from other seeds.
     """
     if match := re.fullmatch(r"plugs(?:-(\d+))?", name):
-        split = read_split(plugs.install(int(match[1] or 0)), _view_folders)
+        split = read_split(plugs.install(int(match[1] or 0)), subfolders)
         return _dataset(name, *split, plugs.WEIGHTS)
     if name in modelnet.EDITIONS:
         return replace(_modelnet(name), from_meshes=True)
     folder = _own_folder(name, None, OBJECT_SETS)
     if next(walk(folder, meshes.SUFFIXES), None):
-        return replace(_dataset(folder.name + "/", *_rendered(folder)), from_meshes=True)
-    return _dataset(folder.name + "/", *read_split(folder, _view_folders))
+        return replace(_own(folder, *_rendered(folder)), from_meshes=True)
+    return _own(folder, *_pictured(folder))
+
+
+def _own(folder: Path, train: ByClass, test: ByClass) -> Dataset:
+    return replace(_dataset(folder.name + "/", train, test), folder=folder)
 
 
 def _require(path: Path, name: str) -> None:
@@ -130,11 +136,20 @@ def _own_folder(name: str, base: Path | None, known: tuple[str, ...]) -> Path:
     return folder
 
 
-def _view_folders(folder: Path) -> list[Path]:
-    objects = sorted({view.parent for view in files_under(folder, SUFFIXES)})
-    if folder in objects:
-        raise DataError(f"{folder} holds images itself; give each object's views their own folder.")
-    return objects
+def _pictured(folder: Path) -> tuple[ByClass, ByClass]:
+    train, test = read_split(without_parallel_masks(folder), objects_in)
+    first = next(iter(train.values()))[0]
+    is_one_each = all(len(objects) == 1 for objects in train.values())
+    if first.is_file() and (is_one_each or _have_one_view(train)):
+        raise DataError(
+            f"From names such as {first.name}, it is not clear which images in {folder} show the "
+            "same object. Name views like chair7_v01.png, or give each object a folder."
+        )
+    return train, test
+
+
+def _have_one_view(objects: ByClass) -> bool:
+    return all(len(view_files(path)) == 1 for paths in objects.values() for path in paths)
 
 
 def _modelnet(name: str) -> Dataset:
@@ -149,14 +164,18 @@ def _modelnet(name: str) -> Dataset:
     return _dataset(name, splits["train"], splits["test"])
 
 
-def _rendered(folder: Path) -> tuple[ByClass, ByClass]:
-    """The split of a folder of meshes, each replaced by the folder of its views."""
-    files = files_under(folder, meshes.SUFFIXES)
+def views_of_meshes(files: list[Path], home: Path) -> dict[PurePath, Path]:
+    """The folder of views of each mesh that is not broken. They are kept by `home`."""
     for file in files:
         meshes.require_size(file, file.stat().st_size)
-    store = data_folder() / "rendered" / hashlib.sha256(bytes(folder)).hexdigest()[:16]
+    store = data_folder() / "rendered" / hashlib.sha256(bytes(home)).hexdigest()[:16]
     done = meshes.render_all(((file, file.read_bytes()) for file in files), "ring", store)
-    views = {result.mesh: store / result.views for result in done if not result.problem}
+    return {result.mesh: store / result.views for result in done if not result.problem}
+
+
+def _rendered(folder: Path) -> tuple[ByClass, ByClass]:
+    """The split of a folder of meshes, each replaced by the folder of its views."""
+    views = views_of_meshes(files_under(folder, meshes.SUFFIXES), folder)
     return read_split(
         folder, lambda sub: [views[file] for file in walk(sub, meshes.SUFFIXES) if file in views]
     )

@@ -20,20 +20,39 @@ def _entries(folder: Path) -> list[Path]:
     return sorted(paths, key=lambda path: path.name)
 
 
-def _subfolders(folder: Path) -> list[Path]:
-    return [path for path in _entries(folder) if path.is_dir()]
+def subfolders(folder: Path) -> list[Path]:
+    """Without links that lead back, or to a folder that is listed anyway."""
+    found = [path for path in _entries(folder) if path.is_dir()]
+    known = {path.resolve() for path in found if not path.is_symlink()}
+    return [path for path in found if not path.is_symlink() or _is_new(path, folder, known)]
 
 
-def walk(folder: Path, suffixes: Collection[str]) -> Iterator[Path]:
-    """The files with these suffixes in any letter case, by name, without hidden ones."""
-    for path in _entries(folder):
-        suffix = path.suffix.lower()
-        if suffix in suffixes:
-            yield path
-        elif suffix in (".heic", ".heif"):
-            raise DataError(f"Cannot read the image {path}: save HEIC photos as JPEG first.")
-        elif path.is_dir() and not path.is_symlink():
-            yield from walk(path, suffixes)
+def _is_new(link: Path, start: Path, known: set[Path]) -> bool:
+    """Whether a linked folder holds something else than `start` and the `known` ones do."""
+    target = link.resolve()
+    if start.resolve().is_relative_to(target) or any(map(target.is_relative_to, known)):
+        return False
+    known.add(target)
+    return True
+
+
+def walk(folder: Path, suffixes: Collection[str] | None = None) -> Iterator[Path]:
+    """The files with these suffixes in any letter case, by name, without hidden ones.
+
+    A linked folder is followed, unless its files would then come twice.
+    """
+    known = {folder.resolve()}
+
+    def files_in(inner: Path) -> Iterator[Path]:
+        for path in _entries(inner):
+            if suffixes is not None and path.suffix.lower() in suffixes:
+                yield path
+            elif not path.is_dir():
+                yield from [path] if suffixes is None else []
+            elif not path.is_symlink() or _is_new(path, folder, known):
+                yield from files_in(path)
+
+    return files_in(folder)
 
 
 def files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
@@ -57,26 +76,26 @@ def read_split(folder: Path, find: Finder) -> tuple[ByClass, ByClass]:
 
 
 def _train_and_test(folder: Path) -> tuple[Path, Path] | None:
-    parts = {subfolder.name.lower(): subfolder for subfolder in _subfolders(folder)}
+    parts = {subfolder.name.lower(): subfolder for subfolder in subfolders(folder)}
     train = parts.get("train") or parts.get("training")
     test = next((parts[name] for name in _HELD_OUT if name in parts), None)
     return (train, test) if train and test else None
 
 
 def _by_class(folder: Path, find: Finder) -> ByClass:
-    return {sub.name: examples for sub in _subfolders(folder) if (examples := find(sub))}
+    return {sub.name: examples for sub in subfolders(folder) if (examples := find(sub))}
 
 
 def _read_split(folder: Path, find: Finder) -> tuple[ByClass, ByClass]:
-    subfolders = _subfolders(folder)
-    if len(subfolders) == 1 and _subfolders(subfolders[0]):  # a wrapper, or train/ alone
-        return _read_split(subfolders[0], find)
+    inner = subfolders(folder)
+    if len(inner) == 1 and subfolders(inner[0]):  # a wrapper, or train/ alone
+        return _read_split(inner[0], find)
     if split := _train_and_test(folder):
         train, test = (_by_class(part, find) for part in split)
         spelling = {name.casefold(): name for name in train}
         return train, {spelling.get(name.casefold(), name): test[name] for name in test}
     train, test = {}, {}
-    for subfolder in subfolders:
+    for subfolder in inner:
         name = subfolder.name
         if split := _train_and_test(subfolder):
             train[name], test[name] = map(find, split)

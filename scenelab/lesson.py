@@ -1,7 +1,6 @@
 """What a notebook needs: your code as it is now on disk, its checks, and the data."""
 
 import functools
-import hashlib
 import os
 import traceback
 from collections.abc import Callable, Collection
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from data_scripts.store import data_folder
-from scenelab import jupyter
+from scenelab import checkpoints, jupyter
 from scenelab.assignment import Task
 from scenelab.checking.faults import describe, fault_from
 from scenelab.checking.runner import Outcome
@@ -18,6 +17,7 @@ from scenelab.checking.summary import PublicResults, next_step
 from scenelab.datasets import SCENE_SETS, Dataset, default_name, load_dataset
 from scenelab.datasets import load_objects as _load_objects
 from scenelab.errors import DataError, ScenelabError
+from scenelab.survey import survey
 from scenelab.workspace.folder import Workspace
 from scenelab.workspace.loading import StudentCode, code_digest
 from scenelab.workspace.loans import loans
@@ -134,7 +134,8 @@ def _remind_of_loan(task_id: str) -> None:
     print(f"{task_id} is borrowed, until `{jupyter.COMMAND} give-back {task_id}`.")
 
 
-def _announce(data: Dataset) -> Dataset:
+def _announce(data: Dataset, *, of_objects: bool = False) -> Dataset:
+    remarks = list(survey(data, of_objects=of_objects))
     if os.environ.get("SCENELAB_QUICK") or _is_validating():
         data = data.first(QUICK_EXAMPLES)
         why = "nbgrader is validating" if _is_validating() else "SCENELAB_QUICK is set"
@@ -142,7 +143,7 @@ def _announce(data: Dataset) -> Dataset:
             f"Quick mode is on, since {why}: at most {QUICK_EXAMPLES} examples a class are used.\n"
             "The text describes a full run, so the results here will not match it."
         )
-    print(data)
+    print(data, *remarks, sep="\n")
     return data
 
 
@@ -168,18 +169,11 @@ def load_scenes(name: str | None = None) -> Dataset:
 @_stop_quietly
 def load_objects(name: str = "plugs") -> Dataset:
     """Labelled 3D objects: each path is a folder of views."""
-    return _announce(_load_objects(name))
+    return _announce(_load_objects(name), of_objects=True)
 
 
 def checkpoint_file(data: Dataset, *settings: object) -> str:
     """A place for a checkpoint, which moves whenever your code, the data or `settings` change."""
-    stamps = [(path, Path(path).stat().st_mtime_ns) for path in data.train_paths]
     workspace = Workspace.find()
     code = code_digest(workspace.folder, workspace.assignment)
-    key = repr((code, sorted(loans(workspace)), stamps, settings))
-    file = data_folder() / "checkpoints" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.pt"
-    file.parent.mkdir(parents=True, exist_ok=True)
-    for old in sorted(file.parent.iterdir(), key=lambda path: path.stat().st_mtime)[:-3]:
-        if old != file:
-            old.unlink()  # each is some 250 MB
-    return str(file)
+    return str(checkpoints.place_for(data, code, sorted(loans(workspace)), settings))

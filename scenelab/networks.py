@@ -8,12 +8,12 @@ import torch
 from scenelab.errors import ScenelabError
 from scenelab.images import IMAGENET_MEAN, IMAGENET_STD
 
-RESNET_34 = "resnet34.tv_in1k"
+RESNET_18, RESNET_34 = "resnet18.tv_in1k", "resnet34.tv_in1k"
 DINO_V2 = "vit_small_patch14_dinov2.lvd142m"
 _LONGEST_WAIT_SECONDS = 24 * 3600
 
 
-def pretrained(name: str, **options: Any) -> torch.nn.Module:
+def pretrained(name: str, *, with_weights: bool = True, **options: Any) -> torch.nn.Module:
     """A timm network without its classifier: (N, 3, H, W) images in, (N, D) features out.
 
     Its weights are downloaded from the Hugging Face hub on first use, and kept in the hub's cache.
@@ -25,7 +25,7 @@ def pretrained(name: str, **options: Any) -> torch.nn.Module:
     constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
 
     try:
-        return timm.create_model(name, pretrained=True, num_classes=0, **options)
+        return timm.create_model(name, pretrained=with_weights, num_classes=0, **options)
     except (OSError, RuntimeError) as error:
         raise ScenelabError(
             f"The weights of {name} are neither in the cache nor to be had from the model hub. "
@@ -69,9 +69,10 @@ class ViewBackbone(torch.nn.Module):
 
     feature_size = 512
 
-    def __init__(self) -> None:
+    def __init__(self, *, with_weights: bool = True) -> None:
         super().__init__()
-        self.network = pretrained(RESNET_34).to(memory_format=torch.channels_last)
+        self.network = pretrained(RESNET_34, with_weights=with_weights)
+        self.network.to(memory_format=torch.channels_last)
         self.register_buffer("mean", 255 * torch.tensor(IMAGENET_MEAN)[:, None, None])
         self.register_buffer("std", 255 * torch.tensor(IMAGENET_STD)[:, None, None])
 
@@ -79,3 +80,25 @@ class ViewBackbone(torch.nn.Module):
         pixels = images.contiguous(memory_format=torch.channels_last).float()
         with _fast_arithmetic(images.device):
             return self.network((pixels - self.mean) / self.std).float()
+
+
+class ShapeBackbone(torch.nn.Module):
+    """A pretrained ResNet-18 for rendered meshes: (N, 1, H, W) uint8 in, (N, 512) features out.
+
+    The white background becomes black, like the padding around it. The first layers, which find
+    edges, do not learn: that saves a quarter of the training time.
+    """
+
+    feature_size = 512
+
+    def __init__(self, *, with_weights: bool = True) -> None:
+        super().__init__()
+        self.network: Any = pretrained(RESNET_18, with_weights=with_weights, in_chans=1)
+        self.network.to(memory_format=torch.channels_last)
+        for layer in (self.network.conv1, self.network.bn1, self.network.layer1):
+            layer.requires_grad_(False)
+
+    def forward(self, images: torch.Tensor) -> torch.Tensor:
+        pixels = (1 - images / 255 - IMAGENET_MEAN.mean()) / IMAGENET_STD.mean()
+        with _fast_arithmetic(images.device):
+            return self.network(pixels).float()

@@ -1,21 +1,19 @@
 """The views of a 3D object: read them, and find keypoints in them."""
 
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageChops, ImageOps
 
-from scenelab.folders import files_under
-from scenelab.images import SUFFIXES, ImagePath, load_image, open_image
+from scenelab.images import ImagePath, load_image, open_image
+from scenelab.objects import view_files
 from scenelab.parallel import map_threads
 
 MAX_VIEWS = 24  # that a network is given of one object; more are thinned out evenly
+_HEIGHT_SCALE = 512  # from top to bottom is as far as a descriptor is long
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-
-
-def view_files(folder: ImagePath) -> list[Path]:
-    return files_under(Path(folder), SUFFIXES)
 
 
 def load_views(folder: ImagePath, count: int | None = None) -> list[np.ndarray]:
@@ -47,6 +45,22 @@ def stack_views(folders: Sequence[ImagePath], side: int) -> np.ndarray:
     return stack
 
 
+def stack_shapes(folders: Sequence[ImagePath], side: int) -> np.ndarray:
+    """Rendered meshes as one grey (N, V, 1, side, side) array, each enlarged to fill its views."""
+    count = len(view_files(folders[0]))
+    stack = np.empty((len(folders), count, 1, side, side), np.uint8)
+
+    def fill(i: int) -> None:
+        views = [open_image(file) for file in view_files(folders[i])]
+        box = ImageOps.invert(reduce(ImageChops.darker, views)).getbbox()
+        for slot, view in enumerate(views):
+            inner = ImageOps.expand(view.crop(box), 3, "white")
+            stack[i, slot, 0] = ImageOps.pad(inner, (side, side), color="white")
+
+    map_threads(fill, range(len(folders)), unit="object")
+    return stack
+
+
 def dense_sift(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The (F, 2) points (y, x) and (F, 128) descriptors of two grids over a colour view.
 
@@ -59,6 +73,12 @@ def dense_sift(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         dsift(grey, 4, 4, fast=True), dsift(grey, 6, 10, fast=True), strict=True
     )
     return np.vstack(points), np.vstack(descriptors)
+
+
+def sift_with_height(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Like `dense_sift`, with each point's height as a 129th value, for upright objects."""
+    points, descriptors = dense_sift(view)
+    return points, np.hstack([descriptors, _HEIGHT_SCALE * points[:, :1] / len(view)])
 
 
 def surf(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

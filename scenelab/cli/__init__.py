@@ -1,10 +1,7 @@
 """The `scenelab` command. Each command imports what it needs, so that starting is quick."""
 
-import json
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -12,8 +9,8 @@ from typing import Any
 import click
 
 from scenelab.cli.doctor import Finding, findings
+from scenelab.cli.running import predict, run
 from scenelab.errors import DataError, ScenelabError
-from scenelab.pipelines import PIPELINES
 
 ENTRY_POINTS = "scenelab.commands"  # each is a function that takes `main`, and adds to it
 
@@ -101,71 +98,8 @@ def check(tasks: tuple[str, ...], debug: bool) -> None:
     sys.exit(1 if results.unfinished else 0)
 
 
-@main.command()
-@click.argument("pipeline", type=click.Choice(list(PIPELINES), False))
-@click.option("--solution", help="`reference`, or a folder with student_code. Default: your own.")
-@click.option("--data", "data_name", help="A data set's name, or a folder of your own.")
-@click.option("--page", type=Path, help="Write the results page to this HTML file.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
-def run(
-    pipeline: str, solution: str | None, data_name: str | None, page: Path | None, as_json: bool
-) -> None:
-    """Train and test one whole method, and print its mean per-class accuracy."""
-    start = time.perf_counter()
-    from scenelab.datasets import describe_name
-    from scenelab.metrics import mean_accuracy
-
-    method, code = PIPELINES[pipeline], _solution(solution)
-    if page and (page.is_dir() or not page.resolve().parent.is_dir()):
-        raise ScenelabError(f"Cannot write {page}: name a file in a folder that exists.")
-    dataset = method.load(data_name)
-    click.echo(dataset, err=True)
-    with redirect_stdout(sys.stderr), _faults_as_messages(getattr(code, "folder", None)):
-        predicted = method.predict(code, dataset)
-        accuracy = mean_accuracy(dataset.test_labels, predicted)
-    result: dict[str, Any] = {"pipeline": pipeline, "dataset": dataset.name, "accuracy": accuracy}
-    summary = f"{accuracy:.1%} mean per-class accuracy"
-    if dataset.weights:
-        result["weighted_accuracy"] = dataset.weighted_accuracy(predicted)
-        summary += f", {result['weighted_accuracy']:.1%} weighted"
-    result["seconds"] = round(time.perf_counter() - start, 2)
-    text = f"{pipeline} on {describe_name(dataset.name)}: {summary}, in {result['seconds']:.1f} s"
-    click.echo(json.dumps(result) if as_json else text)
-    if page:
-        import_module("scenelab.results").ResultsPage(pipeline, dataset, predicted).save(page)
-        click.echo(f"Wrote {page}", err=True)
-
-
-@contextmanager
-def _faults_as_messages(student_folder: Path | None) -> Iterator[None]:
-    from scenelab.checking.faults import describe, fault_from
-
-    try:
-        yield
-    except ScenelabError, DataError:
-        raise
-    except Exception as error:
-        if isinstance(error, ModuleNotFoundError) and error.name in ("torch", "timm"):
-            raise ScenelabError(
-                "This needs PyTorch; `scenelab doctor` says how to get it."
-            ) from error
-        if student_folder is None:
-            raise
-        fault = fault_from(**describe(error, student_folder))
-        raise ScenelabError(f"{fault}\n`scenelab check` says more.") from error
-
-
-def _solution(name: str | None) -> Any:
-    from scenelab.workspace.folder import Workspace, require_code
-    from scenelab.workspace.loading import StudentCode
-
-    if name != "reference":
-        workspace = Workspace.at(require_code(Path(name))) if name else Workspace.find()
-        return StudentCode(workspace.folder, workspace.assignment)
-    main.extend()
-    if name not in main.solutions:
-        raise ScenelabError("A course release holds no reference solution.")
-    return main.solutions[name]()
+main.add_command(run)
+main.add_command(predict)
 
 
 @main.command()

@@ -14,10 +14,14 @@ class Pipeline(NamedTuple):
     module: str
     function: str
 
+    @property
+    def takes_objects(self) -> bool:
+        return self.module in ("multiview", "mvcnn")
+
     def load(self, name: str | None) -> Dataset:
         from scenelab import datasets
 
-        if self.module in ("multiview", "mvcnn"):
+        if self.takes_objects:
             return datasets.load_objects(name or "plugs")
         return datasets.load_dataset(name or datasets.default_name())
 

@@ -1,7 +1,7 @@
 """Fisher vectors of multi-scale RootSIFT. Settings come from cross-validation."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
@@ -13,7 +13,8 @@ from scenelab.mixture import fit_mixture
 from scenelab.parallel import progress_bar, stack_rows
 from scenelab.sift import dsift
 
-SIZES, DIMENSIONS, BANDS = (3, 5, 8, 12), 78, 3
+SIZES, STEP, DIMENSIONS, BANDS = (3, 5, 8, 12), 5, 78, 3
+_MIXTURE = "priors", "means", "variances"
 _TEST_ROWS = 500  # in memory at a time
 
 
@@ -21,9 +22,9 @@ class FisherEncoder:
     """A PCA and a mixture, fitted to training images."""
 
     def __init__(
-        self, code: Any, paths: Sequence[str], gaussians: int = 128, step: int = 5
+        self, code: Any, paths: Sequence[str], gaussians: int = 128, step: int = STEP
     ) -> None:
-        self._root_sift, self._fisher_vector, self._step = code.root_sift, code.fisher_vector, step
+        self._use(code, step)
         rows = sample_descriptors(lambda path: np.hstack(self._sift(path, 12)), paths, 150_000)
         places, descriptors = rows[:, :2], rows[:, 2:]
         mean, axes = (np.asarray(a, np.float32) for a in code.fit_pca(descriptors, DIMENSIONS))
@@ -32,6 +33,23 @@ class FisherEncoder:
         self._offset = mean @ self._axes[0]
         self.samples = self._points(places, descriptors, mirrored=False)
         self.mixture = fit_mixture(self.samples, gaussians)
+
+    def _use(self, code: Any, step: int) -> None:
+        self._root_sift, self._fisher_vector, self._step = code.root_sift, code.fisher_vector, step
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """All that was fitted."""
+        mixture = dict(zip(_MIXTURE, self.mixture, strict=True))
+        return mixture | {"axes": np.array(self._axes), "offset": self._offset}
+
+    @classmethod
+    def from_arrays(cls, code: Any, arrays: Mapping[str, np.ndarray]) -> Self:
+        encoder = cls.__new__(cls)
+        encoder._use(code, STEP)
+        encoder._axes, encoder._offset = list(arrays["axes"]), arrays["offset"]
+        priors, means, variances = (arrays[name] for name in _MIXTURE)
+        encoder.mixture = priors, means, variances
+        return encoder
 
     def _sift(self, path: str, step: int) -> tuple[np.ndarray, np.ndarray]:
         """Each descriptor's (y, x) from -0.5 to 0.5, and its RootSIFT."""

@@ -12,11 +12,44 @@ from scenelab.datasets import Dataset
 from scenelab.descriptors import sample_descriptors
 from scenelab.images import load_image
 from scenelab.parallel import stack_rows
-from scenelab.views import dense_sift, load_views, view_files
+from scenelab.views import dense_sift, load_views, sift_with_height, view_files
 from scenelab.words import kmeans
 
 Detector = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+WORDS = 1000  # better than 200, by cross-validation
 _VOCABULARY_OBJECTS = 200
+_PREFIX = "class "
+
+
+def _describer(
+    code: Any, detector: Detector, views: int | None
+) -> Callable[[str], list[np.ndarray]]:
+    isolate_object, on_object = code.isolate_object, code.on_object
+    return lambda folder: [
+        np.asarray(on_object(*detector(view), np.asarray(isolate_object(view), bool)))
+        for view in load_views(folder, views)
+    ]
+
+
+def view_vocabulary(
+    code: Any, data: Dataset, detector: Detector, words: int, views: int | None = None
+) -> np.ndarray:
+    describe = _describer(code, detector, views)
+    # The same number of each class, so that the rare ones get words of their own.
+    some = data.first(-(-_VOCABULARY_OBJECTS // len(data.classes))).train_paths
+    samples = sample_descriptors(lambda folder: np.vstack(describe(folder)), some, 100_000)
+    return kmeans(samples, min(words, len(samples)))
+
+
+def view_bags(
+    code: Any,
+    vocabulary: np.ndarray,
+    detector: Detector,
+    views: int | None,
+    folders: Sequence[str],
+) -> np.ndarray:
+    describe, bag_of_views = _describer(code, detector, views), code.bag_of_views
+    return stack_rows(lambda f: bag_of_views(describe(f), vocabulary), folders, unit="object")
 
 
 def bag_encoder(
@@ -30,24 +63,23 @@ def bag_encoder(
 
     It uses each object's first `views` views, or all of them.
     """
-    isolate_object, on_object, bag_of_views = code.isolate_object, code.on_object, code.bag_of_views
+    vocabulary = view_vocabulary(code, data, detector, words, views)
+    return partial(view_bags, code, vocabulary, detector, views)
 
-    def describe(folder: str) -> list[np.ndarray]:
-        return [
-            np.asarray(on_object(*detector(view), np.asarray(isolate_object(view), bool)))
-            for view in load_views(folder, views)
-        ]
 
-    # The same number of each class, so that the rare ones get words of their own.
-    some = data.first(-(-_VOCABULARY_OBJECTS // len(data.classes))).train_paths
-    vocabulary = kmeans(sample_descriptors(lambda f: np.vstack(describe(f)), some, 100_000), words)
-    return partial(stack_rows, lambda f: bag_of_views(describe(f), vocabulary), unit="object")
+def detector_for(*, meshes: bool) -> Detector:
+    """A rendered mesh stands upright, so a patch's height says something."""
+    return sift_with_height if meshes else dense_sift
 
 
 def multiview_bow(code: Any, data: Dataset) -> Sequence[str]:
-    encode = bag_encoder(code, data, words=1000)  # better than 200, by cross-validation
+    encode = bag_encoder(code, data, detector_for(meshes=data.from_meshes), WORDS)
     train, test = map(encode, data.splits)
-    return code.cost_sensitive_classify(train, data.train_labels, test, data.class_weights)
+    # scikit-learn reads a label such as "1" as a number when it looks up the class's weight.
+    labels = [_PREFIX + label for label in data.train_labels]
+    weights = {_PREFIX + name: weight for name, weight in data.class_weights.items()}
+    predicted = code.cost_sensitive_classify(train, labels, test, weights)
+    return [str(label).removeprefix(_PREFIX) for label in predicted]
 
 
 def true_mask(folder: str | Path) -> np.ndarray:

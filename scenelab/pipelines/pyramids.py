@@ -104,9 +104,13 @@ def kernel_predictions(
     return code.kernel_svm_classify(kernels[0], labels, kernels[1])
 
 
+def pyramid_features(code: Any, paths: Sequence[str], vocabulary: np.ndarray) -> np.ndarray:
+    return with_mirror_image(pyramids(code, paths, vocabulary))
+
+
 def pyramid(code: Any, data: Dataset) -> Sequence[str]:
     vocabulary = fine_vocabulary(data.train_paths, code=code)
-    train, test = (with_mirror_image(pyramids(code, paths, vocabulary)) for paths in data.splits)
+    train, test = (pyramid_features(code, paths, vocabulary) for paths in data.splits)
     return kernel_predictions(code, train, data.train_labels, test)
 
 

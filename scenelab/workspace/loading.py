@@ -65,6 +65,9 @@ class StudentCode:
                 return getattr(importlib.import_module(f"{PACKAGE}.{task.module}"), name)
         raise NotImplementedError(f"{task.id}: {PACKAGE} has no function {name}")
 
+    def digest(self) -> str:
+        return code_digest(self.folder, self._assignment)
+
     def _entry_point(self) -> Path:
         single = self.folder / f"{PACKAGE}.py"
         return single if single.is_file() else self.folder / PACKAGE / "__init__.py"
@@ -89,7 +92,7 @@ class StudentCode:
         return module
 
     def _forget_old_code(self) -> None:
-        content = code_digest(self.folder, self._assignment)
+        content = self.digest()
         if StudentCode._loaded == (self.folder, content):
             return
         if StudentCode._loaded:

@@ -70,7 +70,6 @@ def test_layouts(tmp_path, pattern):
         (["1.png", "2.png"], "two or more classes"),
         (["a/1.png", "b/1.png", "b/2.png"], "two examples at least"),
         (["train/a/1.png", "train/b/1.png", "test/c/1.png"], "none for training"),
-        (["a/1.png", "a/2.heic", "b/1.png"], "HEIC"),
     ],
 )
 def test_an_unusable_folder_says_why(tmp_path, names, words):

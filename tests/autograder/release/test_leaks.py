@@ -38,6 +38,7 @@ NOT_CALLED = (
     *("checking.conditions", "checking.meter", "checking.runner", "checking.importing"),
     "experiments",
     "lesson",
+    *("checkpoints", "models.file"),
     "networks",
     "hand_in",
 )

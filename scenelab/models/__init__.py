@@ -1,0 +1,1 @@
+"""Keep a trained pipeline in a file, and label new examples with it."""
