@@ -55,7 +55,7 @@ def stack_shapes(folders: Sequence[ImagePath], side: int) -> np.ndarray:
         box = ImageOps.invert(reduce(ImageChops.darker, views)).getbbox()
         for slot, view in enumerate(views):
             inner = ImageOps.expand(view.crop(box), 3, "white")
-            stack[i, slot, 0] = ImageOps.pad(inner, (side, side), color="white")
+            stack[i, slot, 0] = np.array(ImageOps.pad(inner, (side, side), color="white"))
 
     map_threads(fill, range(len(folders)), unit="object")
     return stack
