@@ -2,7 +2,9 @@
 
 import json
 import sys
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,8 @@ from autograder import reference
 from benchmarks.measure import row, scenelab
 from scenelab.datasets import Dataset, load_dataset, load_objects
 from scenelab.metrics import mean_accuracy
+from scenelab.models.file import read_model
+from scenelab.models.network import network_of
 from scenelab.pipelines import PIPELINES
 from scenelab.pipelines.multiview import bag_encoder
 
@@ -75,11 +79,12 @@ def scenes() -> None:
         )
 
 
-def _run(pipeline: str, data: str) -> None:
-    cost = scenelab("run", pipeline, "--solution", "reference", "--data", data, "--json")
+def _run(pipeline: str, data: str, *options: str | Path) -> None:
+    cost = scenelab("run", pipeline, "--solution", "reference", "--data", data, "--json", *options)
     result = json.loads(cost.output)
     accuracy = result.get("weighted_accuracy", result["accuracy"])
-    row(f"`{pipeline}`", result["dataset"], f"{100 * accuracy:.1f}", cost)
+    each = f", {100 * share:.1f} of the objects" if (share := result.get("object_accuracy")) else ""
+    row(f"`{pipeline}`", result["dataset"], f"{100 * accuracy:.1f}{each}", cost)
 
 
 def plugs() -> None:
@@ -101,7 +106,16 @@ def plugs() -> None:
 
 def modelnet10() -> None:
     _run("multiview-bow", "modelnet10")
-    _run("mvcnn", "modelnet10")
+    with tempfile.TemporaryDirectory() as folder:
+        _run("mvcnn", "modelnet10", "--save", file := Path(folder, "model"))
+        network, recipe = network_of(reference, read_model(file))
+    data = load_objects("modelnet10")
+    descriptors = reference.embed_objects(network, recipe.views(data.test_paths)).cpu().numpy()
+    # Each test mesh is a query among the others.
+    rankings = reference.rank_shapes(descriptors, descriptors)
+    others = np.array([ranking[ranking != query] for query, ranking in enumerate(rankings)])
+    score = reference.mean_average_precision(others, data.test_labels, data.test_labels)
+    row("`mvcnn`, retrieval mAP", data.name, f"{100 * score:.1f}", "")
 
 
 if __name__ == "__main__":

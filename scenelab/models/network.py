@@ -18,7 +18,8 @@ def network_arrays(code: Any, data: Dataset) -> Arrays:
     return {name: values.cpu().numpy() for name, values in network.state_dict().items()}
 
 
-def network_scorer(code: Any, model: Model) -> Callable[[Sequence[str]], np.ndarray]:
+def network_of(code: Any, model: Model) -> tuple[Any, mvcnn.Recipe]:
+    """Ready to use, with the recipe that prepares its views."""
     recipe = mvcnn.FOR_MESHES if model.facts.from_meshes else mvcnn.FOR_PICTURES
     backbone = recipe.backbone(with_weights=False)
     network = mvcnn.assemble(code, recipe, backbone, len(model.facts.classes))
@@ -28,7 +29,11 @@ def network_scorer(code: Any, model: Model) -> Callable[[Sequence[str]], np.ndar
         raise ScenelabError(
             "The saved weights do not fit this MVCNN. Use the code that trained them."
         ) from error
-    network.to(best_device()).eval()
+    return network.to(best_device()).eval(), recipe
+
+
+def network_scorer(code: Any, model: Model) -> Callable[[Sequence[str]], np.ndarray]:
+    network, recipe = network_of(code, model)
 
     def score(paths: Sequence[str]) -> np.ndarray:
         descriptors = code.embed_objects(network, recipe.views(paths))
