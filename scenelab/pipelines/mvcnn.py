@@ -33,10 +33,10 @@ class Recipe(NamedTuple):
 
 
 # Two cores train the first on 3,500 meshes within half an hour, and the second on 500 objects.
-FOR_MESHES = Recipe(ShapeBackbone, "mean", stack_shapes, 64, 0, 10, vary_views)
+FOR_MESHES = Recipe(ShapeBackbone, "mean", stack_shapes, 96, 0, 6, vary_views)
 # A small detail, in a single view, may decide the class.
 FOR_PICTURES = Recipe(ViewBackbone, "max", stack_views, 128, HEAD_EPOCHS, 4, None)
-_MESHES_TRAINED_ON, _MOST_EPOCHS = 35_000, 40  # fewer meshes get more epochs
+_MESHES_TRAINED_ON, _MOST_EPOCHS = 21_000, 30  # fewer meshes get more epochs
 
 
 def recipe_for(data: Dataset) -> Recipe:
