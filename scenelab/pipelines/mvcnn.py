@@ -32,7 +32,7 @@ class Recipe(NamedTuple):
         return torch.from_numpy(self.stack(folders, self.side))
 
 
-# Two cores train the first on 3,500 meshes within half an hour, and the second on 500 objects.
+# Two cores train the first on 3,500 meshes within half an hour.
 FOR_MESHES = Recipe(ShapeBackbone, "mean", stack_shapes, 96, 0, 6, vary_views)
 # A small detail, in a single view, may decide the class.
 FOR_PICTURES = Recipe(ViewBackbone, "max", stack_views, 128, HEAD_EPOCHS, 4, None)
