@@ -129,11 +129,16 @@ def test_from_a_canvas_zip_to_the_import_sheet(undisturbed):
 def test_a_killed_run_resumes(undisturbed, tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     course = Course(shutil.copytree(undisturbed[0], tmp_path / "course"))
+
+    def count_finished():
+        """The markers' folder is written last, a moment after the result."""
+        return sum(course.folder("autograded", file.stem).is_dir() for file in results(course))
+
     with subprocess.Popen(GRADE, cwd=course.root) as grader:
-        wait_for(lambda: results(course))
+        wait_for(count_finished)
         grader.kill()
-    done = len(results(course))
-    assert done < CLASS_SIZE
+    done = count_finished()
+    assert 0 < done < CLASS_SIZE
     assert f"Graded {CLASS_SIZE - done}; {done} unchanged" in run(course, "grade")
     assert exported(course, "--code-only") == undisturbed[1]
 
