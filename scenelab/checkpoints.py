@@ -38,6 +38,7 @@ class TimeLeft:
         self._epoch_size, self._total = objects_an_epoch, epochs * objects_an_epoch
         self._done = self._done_before = 0
         self._started = self._reported = 0.0
+        self._noted: int | None = None
         if checkpoint.exists():
             finished = self._note.stat().st_size if self._note.exists() else 0
             self._done = self._done_before = finished * objects_an_epoch
@@ -48,7 +49,9 @@ class TimeLeft:
         now = time.monotonic()
         if not self._started:
             self._started = self._reported = now
-        self._note.write_bytes(b"." * (self._done // self._epoch_size))
+        if (finished := self._done // self._epoch_size) != self._noted:
+            self._note.write_bytes(b"." * finished)
+            self._noted = finished
         if now - self._reported >= _SECONDS_BETWEEN_REPORTS:
             pace = (now - self._started) / (self._done - self._done_before)
             minutes = max(1, round(pace * (self._total - self._done) / 60))

@@ -86,7 +86,7 @@ class ShapeBackbone(torch.nn.Module):
     """A pretrained ResNet-18 for rendered meshes: (N, 1, H, W) uint8 in, (N, 512) features out.
 
     The white background becomes black, like the padding around it. The first layers, which find
-    edges, do not learn: that saves a quarter of the training time.
+    edges, do not learn: that spares their backward pass.
     """
 
     feature_size = 512

@@ -76,13 +76,11 @@ def _train_and_save(pipeline: str, code: Any, data: Dataset, file: Path) -> Sequ
     from scenelab.models.file import Facts, write_model
     from scenelab.models.methods import fit_model, model_scores
 
-    digest = _digest_of(code)
     facts = Facts(
         pipeline=pipeline,
         classes=data.classes,
         from_meshes=data.from_meshes,
-        solution="own" if digest else "reference",
-        code=digest,
+        code=_digest_of(code),
     )
     write_model(model := fit_model(code, data, facts), file)
     click.echo(f"Wrote {file}", err=True)
@@ -101,7 +99,7 @@ def predict(model_file: Path, paths: Sequence[Path], solution: str | None, as_js
     from scenelab.models.methods import model_scores
 
     facts = (model := read_model(model_file)).facts
-    code = _solution(solution or ("reference" if facts.solution == "reference" else None))
+    code = _solution(solution or (None if facts.code else "reference"))
     if _digest_of(code) != facts.code:
         click.echo("The code has changed since this model was trained with it.", err=True)
     if not (examples := examples_at(paths, facts)):

@@ -4,7 +4,6 @@ import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
@@ -25,8 +24,7 @@ class Facts(BaseModel):
     pipeline: str
     classes: list[str] = Field(min_length=2)
     from_meshes: bool
-    solution: Literal["reference", "own"]
-    code: str  # a digest of an own solution
+    code: str  # a digest of the solution that trained it; empty for the reference
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,7 @@ SLOW = "deep", "fisher", "multiview-bow"
 
 
 def facts_of(pipeline, classes=("a", "b"), from_meshes=False):
-    known = {"solution": "reference", "code": "", "from_meshes": from_meshes}
-    return Facts(pipeline=pipeline, classes=list(classes), **known)
+    return Facts(pipeline=pipeline, classes=list(classes), from_meshes=from_meshes, code="")
 
 
 def predictions(*words, cwd=None):
