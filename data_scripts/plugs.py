@@ -1,4 +1,7 @@
-"""833 generated connectors, each as 8 screenshots of a CAD viewer."""
+"""833 generated connectors, each as 8 screenshots of a CAD viewer: an easy set and a hard one.
+
+Courses are graded on these images, so neither set may change.
+"""
 
 import colorsys
 from concurrent.futures import ThreadPoolExecutor
@@ -7,19 +10,22 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from data_scripts.hard_plug_shapes import hard_plug_mesh
 from data_scripts.plug_shapes import plug_mesh
 from data_scripts.progress import progress_bar
 from data_scripts.store import data_folder, installing
 
 VERSION = 1  # raise it when the images change, so that installed copies are not reused
+EASY, HARD = "plugs", "hard-plugs"
+MESHES = {EASY: plug_mesh, HARD: hard_plug_mesh}
 COUNTS = {"plain": 430, "latched": 210, "screwed": 113, "coaxial": 44, "vented": 36}
 WEIGHTS = {"plain": 1.0, "latched": 2.0, "screwed": 4.0, "coaxial": 40.0, "vented": 80.0}
 TEST_SHARE = 0.4
 SIDE, TOOLBAR, OBJECT_SIDE = 192, 18, 160
 
 
-def folder(seed: int = 0) -> Path:
-    return data_folder() / f"plugs-{VERSION}-seed{seed}"
+def folder(seed: int = 0, name: str = EASY) -> Path:
+    return data_folder() / f"{name}-{VERSION}-seed{seed}"
 
 
 def mask_file(view: Path) -> Path:
@@ -27,15 +33,15 @@ def mask_file(view: Path) -> Path:
     return view.parents[3] / ".masks" / f"{view.parent.name}-{view.name}"
 
 
-def install(seed: int = 0) -> Path:
+def install(seed: int = 0, name: str = EASY) -> Path:
     """Generate the set, unless it is already there."""
-    if not folder(seed).is_dir():
+    if not (home := folder(seed, name)).is_dir():
         parts = [
             ("test" if i < round(TEST_SHARE * count) else "train", kind)
             for kind, count in COUNTS.items()
             for i in range(count)
         ]
-        with installing(folder(seed), replace=False) as new, ThreadPoolExecutor(4) as threads:
+        with installing(home, replace=False) as new, ThreadPoolExecutor(4) as threads:
             (new / ".masks").mkdir()
 
             def write(number: int) -> None:
@@ -43,21 +49,23 @@ def install(seed: int = 0) -> Path:
                 target = new / split / kind / f"plug_{number:03d}"
                 target.mkdir(parents=True)
                 rng = np.random.default_rng([seed, number])
-                for i, (view, mask) in enumerate(zip(*screenshots(kind, rng), strict=True)):
+                for i, (view, mask) in enumerate(zip(*screenshots(kind, rng, name), strict=True)):
                     Image.fromarray(view).save(target / f"{i}.png", compress_level=1)
                     Image.fromarray(mask).save(mask_file(target / f"{i}.png"), compress_level=1)
 
-            if not folder(seed).is_dir():  # or another process made it while this one waited
+            if not home.is_dir():  # or another process made it while this one waited
                 jobs = threads.map(write, range(len(parts)))
                 list(progress_bar(jobs, total=len(parts), unit="plug"))
-    return folder(seed)
+    return home
 
 
-def screenshots(kind: str, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def screenshots(
+    kind: str, rng: np.random.Generator, name: str = EASY
+) -> tuple[np.ndarray, np.ndarray]:
     """A new part's (8, SIDE, SIDE, 3) uint8 views, and their (8, SIDE, SIDE) true masks."""
     from data_scripts.render import BACKGROUND, cameras, render
 
-    shades = render(*plug_mesh(kind, rng), cameras("cad", rng), OBJECT_SIDE)
+    shades = render(*MESHES[name](kind, rng), cameras("cad", rng), OBJECT_SIDE)
     colour = colorsys.hsv_to_rgb(rng.random(), rng.uniform(0, 0.7), rng.uniform(0.75, 1))
     palette = np.outer(np.arange(256), colour).astype(np.uint8)
     views = np.repeat(_viewer(rng)[None], len(shades), axis=0)

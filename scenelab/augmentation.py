@@ -25,3 +25,11 @@ def vary_views(views: Tensor) -> Tensor:
     grid = affine_grid(warps, list(images.shape), align_corners=False)
     varied = grid_sample(images, grid, padding_mode="border", align_corners=False)
     return varied.round().to(views.dtype).unflatten(1, (few, -1))
+
+
+def flip_views(views: Tensor) -> Tensor:
+    """(B, V, C, H, W) views, each mirrored left to right, and top to bottom, half of the time."""
+    for axis in (-1, -2):
+        is_flipped = torch.rand(*views.shape[:2], 1, 1, 1, device=views.device) < 0.5
+        views = torch.where(is_flipped, views.flip(axis), views)
+    return views

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePath
@@ -17,8 +18,9 @@ from scenelab.metrics import Labels, class_accuracies
 from scenelab.objects import objects_in, view_files, without_parallel_masks
 
 SCENE_SETS = ("scenes", "scenes-full", "practice")
-OBJECT_SETS = ("plugs", *modelnet.EDITIONS)
+OBJECT_SETS = (*plugs.MESHES, *modelnet.EDITIONS)
 CLASSIC_TEST_IMAGES = 100  # a class: the first by name
+_PLUG_SET = re.compile(r"(plugs|hard-plugs)(?:-(\d+))?")  # its kind, and perhaps a seed
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,6 +35,7 @@ class Dataset:
     weights: dict[str, float] = field(default_factory=dict)  # where classes differ in cost
     from_meshes: bool = False  # so each object's views go evenly around it
     folder: Path | None = None  # of a user's own data
+    from_screenshots: bool = False  # of a CAD viewer, in which colour and mirroring mean nothing
 
     @property
     def classes(self) -> list[str]:
@@ -54,12 +57,27 @@ class Dataset:
 
     def first(self, each: int) -> Dataset:
         """At most so many training and so many test examples of each class."""
-        parts = []
-        for paths, labels in zip(self.splits, (self.train_labels, self.test_labels), strict=True):
-            kept = first_of_each(labels, each)
-            parts += [[paths[i] for i in kept], [labels[i] for i in kept]]
+        train, test = (first_of_each(part, each) for part in (self.train_labels, self.test_labels))
         name = f"{describe_name(self.name)}, cut to {each} a class"
-        return Dataset(name, parts[0], parts[1], parts[2], parts[3], self.weights, self.from_meshes)
+        return replace(self._rows(train, test), name=name, folder=None)
+
+    def evened_out(self, most: int) -> Dataset:
+        """At most so many training examples of each class, evenly spaced, and all test examples."""
+        kept = []
+        for name in self.classes:
+            own = [i for i, label in enumerate(self.train_labels) if label == name]
+            count = min(most, len(own))
+            kept += [own[i * len(own) // count] for i in range(count)]
+        return self._rows(sorted(kept), range(len(self.test_paths)))
+
+    def _rows(self, train: Sequence[int], test: Sequence[int]) -> Dataset:
+        return replace(
+            self,
+            train_paths=[self.train_paths[i] for i in train],
+            train_labels=[self.train_labels[i] for i in train],
+            test_paths=[self.test_paths[i] for i in test],
+            test_labels=[self.test_labels[i] for i in test],
+        )
 
     def __repr__(self) -> str:
         return (
@@ -81,7 +99,7 @@ def first_of_each(labels: list[str], limit: int) -> list[int]:
 
 def describe_name(name: str) -> str:
     """A data set's name, and that it is generated if it is."""
-    is_generated = re.fullmatch(r"practice|plugs(-\d+)?", name)
+    is_generated = name == "practice" or _PLUG_SET.fullmatch(name)
     return f"{name} (generated)" if is_generated else name
 
 
@@ -107,11 +125,11 @@ def load_dataset(name: str, *, base: Path | None = None) -> Dataset:
 def load_objects(name: str) -> Dataset:
     """Load one of `OBJECT_SETS`, or a folder with meshes or views for each class.
 
-    "plugs-1", "plugs-2" and so on are the plugs generated from other seeds.
+    "plugs-1", "hard-plugs-2" and so on are plugs generated from other seeds.
     """
-    if match := re.fullmatch(r"plugs(?:-(\d+))?", name):
-        split = read_split(plugs.install(int(match[1] or 0)), subfolders)
-        return _dataset(name, *split, plugs.WEIGHTS)
+    if match := _PLUG_SET.fullmatch(name):
+        split = read_split(plugs.install(int(match[2] or 0), match[1]), subfolders)
+        return replace(_dataset(name, *split, plugs.WEIGHTS), from_screenshots=True)
     if name in modelnet.EDITIONS:
         return replace(_modelnet(name), from_meshes=True)
     folder = _own_folder(name, None, OBJECT_SETS)

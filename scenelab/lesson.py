@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from data_scripts import modelnet
 from data_scripts.store import data_folder
 from scenelab import checkpoints, jupyter
 from scenelab.assignment import Task
@@ -170,6 +171,18 @@ def load_scenes(name: str | None = None) -> Dataset:
 def load_objects(name: str = "plugs") -> Dataset:
     """Labelled 3D objects: each path is a folder of views."""
     return _announce(_load_objects(name), of_objects=True)
+
+
+@_stop_quietly
+def load_furniture(each: int) -> Dataset | None:
+    """So many meshes of each class of ModelNet10, or None if it is not installed."""
+    if not modelnet.index_file("modelnet10").exists():
+        print(
+            "ModelNet10 is not installed, so the cells that use it do nothing. To get it, run "
+            f"`{jupyter.COMMAND} data modelnet10` (470 MB), and then this cell again."
+        )
+        return None
+    return _announce(_load_objects("modelnet10").first(each))
 
 
 def checkpoint_file(data: Dataset, *settings: object) -> str:

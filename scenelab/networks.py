@@ -67,7 +67,7 @@ class DinoV2(torch.nn.Module):
 class ViewBackbone(torch.nn.Module):
     """A pretrained ResNet-34: (N, 3, H, W) uint8 images in, (N, 512) float32 features out."""
 
-    feature_size = 512
+    channels, feature_size = 3, 512
 
     def __init__(self, *, with_weights: bool = True) -> None:
         super().__init__()
@@ -83,17 +83,19 @@ class ViewBackbone(torch.nn.Module):
 
 
 class ShapeBackbone(torch.nn.Module):
-    """A pretrained ResNet-18 for rendered meshes: (N, 1, H, W) uint8 in, (N, 512) features out.
+    """Most of a pretrained ResNet-18, for drawings: (N, 1, H, W) uint8 in, (N, 256) features out.
 
-    The white background becomes black, like the padding around it. The first layers, which find
-    edges, do not learn: that spares their backward pass.
+    Its last stage is left out, which halves the time of training on small views. The first layers,
+    which find edges, do not learn: that spares their backward pass. A white background becomes
+    black, like the padding around it.
     """
 
-    feature_size = 512
+    channels, feature_size = 1, 256
 
     def __init__(self, *, with_weights: bool = True) -> None:
         super().__init__()
         self.network: Any = pretrained(RESNET_18, with_weights=with_weights, in_chans=1)
+        self.network.layer4 = torch.nn.Identity()
         self.network.to(memory_format=torch.channels_last)
         for layer in (self.network.conv1, self.network.bn1, self.network.layer1):
             layer.requires_grad_(False)

@@ -1,6 +1,6 @@
 """The views of a 3D object: read them, and find keypoints in them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from scenelab.parallel import map_threads
 
 MAX_VIEWS = 24  # that a network is given of one object; more are thinned out evenly
 _HEIGHT_SCALE = 512  # from top to bottom is as far as a descriptor is long
+_EXTREMES = ImageChops.lighter, ImageChops.darker
+_VIEWER_GREY = 200
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -27,19 +29,56 @@ def thumbnail(path: ImagePath, side: int) -> Image.Image:
     return ImageOps.fit(open_image(file, color=True), (side, side))
 
 
+def _files_of(folders: Sequence[ImagePath]) -> tuple[list[list[Path]], int]:
+    """Each object's views, and how many of each a network is given."""
+    files = [view_files(folder) for folder in folders]
+    return files, min(MAX_VIEWS, max(map(len, files)))
+
+
+def _spread(files: Sequence[Path], count: int) -> list[Path]:
+    return [files[slot * len(files) // count] for slot in range(count)]
+
+
 def stack_views(folders: Sequence[ImagePath], side: int) -> np.ndarray:
     """All views of all objects, as one (N, V, 3, side, side) uint8 array.
 
     An object with fewer views than another has some repeated, which max pooling does not notice.
     """
-    files = [view_files(folder) for folder in folders]
-    count = min(MAX_VIEWS, max(map(len, files)))
+    files, count = _files_of(folders)
     stack = np.empty((len(files), count, 3, side, side), np.uint8)
 
     def fill(i: int) -> None:
-        for slot in range(count):
-            view = open_image(files[i][slot * len(files[i]) // count], color=True)
+        for slot, file in enumerate(_spread(files[i], count)):
+            view = open_image(file, color=True)
             stack[i, slot] = np.array(ImageOps.pad(view, (side, side), color="white").split())
+
+    map_threads(fill, range(len(files)), unit="object")
+    return stack
+
+
+def trimmed_screenshots(views: Sequence[Image.Image], side: int) -> np.ndarray:
+    """Grey screenshots as (V, side, side) uint8, without the frame that they all share."""
+    differences = ImageChops.difference(*(reduce(pick, views) for pick in _EXTREMES))
+    trimmed = (view.crop(differences.getbbox()) for view in views)
+    return np.array([ImageOps.pad(view, (side, side), color=_VIEWER_GREY) for view in trimmed])
+
+
+def _trimmed_renders(views: Sequence[Image.Image], side: int) -> np.ndarray:
+    box = ImageOps.invert(reduce(ImageChops.darker, views)).getbbox()
+    trimmed = (ImageOps.expand(view.crop(box), 3, "white") for view in views)
+    return np.array([ImageOps.pad(view, (side, side), color="white") for view in trimmed])
+
+
+def _stack_trimmed(
+    trim: Callable[[Sequence[Image.Image], int], np.ndarray],
+    folders: Sequence[ImagePath],
+    side: int,
+) -> np.ndarray:
+    files, count = _files_of(folders)
+    stack = np.empty((len(files), count, 1, side, side), np.uint8)
+
+    def fill(i: int) -> None:
+        stack[i, :, 0] = trim([open_image(file) for file in _spread(files[i], count)], side)
 
     map_threads(fill, range(len(files)), unit="object")
     return stack
@@ -47,18 +86,12 @@ def stack_views(folders: Sequence[ImagePath], side: int) -> np.ndarray:
 
 def stack_shapes(folders: Sequence[ImagePath], side: int) -> np.ndarray:
     """Rendered meshes as one grey (N, V, 1, side, side) array, each enlarged to fill its views."""
-    count = len(view_files(folders[0]))
-    stack = np.empty((len(folders), count, 1, side, side), np.uint8)
+    return _stack_trimmed(_trimmed_renders, folders, side)
 
-    def fill(i: int) -> None:
-        views = [open_image(file) for file in view_files(folders[i])]
-        box = ImageOps.invert(reduce(ImageChops.darker, views)).getbbox()
-        for slot, view in enumerate(views):
-            inner = ImageOps.expand(view.crop(box), 3, "white")
-            stack[i, slot, 0] = np.array(ImageOps.pad(inner, (side, side), color="white"))
 
-    map_threads(fill, range(len(folders)), unit="object")
-    return stack
+def stack_screenshots(folders: Sequence[ImagePath], side: int) -> np.ndarray:
+    """Screenshots as one grey (N, V, 1, side, side) array, cut to where the views differ."""
+    return _stack_trimmed(trimmed_screenshots, folders, side)
 
 
 def dense_sift(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

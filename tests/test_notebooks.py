@@ -27,7 +27,7 @@ def need_weights(name):
     from scenelab import networks
 
     try:
-        networks.pretrained(networks.DINO_V2 if "deep" in name else networks.RESNET_34)
+        networks.pretrained(networks.DINO_V2 if "deep" in name else networks.RESNET_18)
     except ScenelabError as error:
         need(False, f"pretrained weights ({error})")
 

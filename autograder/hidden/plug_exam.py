@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from PIL import Image
 
 from autograder import reference
 from autograder.grading.exam import Exam
@@ -10,7 +11,7 @@ from autograder.hidden.scene_exam import WORDS
 from data_scripts import plugs
 from scenelab.checking.runner import random_numbers
 from scenelab.metrics import Labels, mean_accuracy
-from scenelab.views import dense_sift
+from scenelab.views import dense_sift, trimmed_screenshots
 from scenelab.words import kmeans
 
 KINDS = list(plugs.COUNTS)
@@ -18,6 +19,7 @@ TRAIN_LABELS = np.repeat(KINDS, (70, 40, 25, 15, 15))
 # As many rare parts as common ones, so that one part is under 1% of the accuracy.
 TEST_LABELS = np.repeat(KINDS, 25)
 _SAMPLES = 120  # descriptors of a view
+_SIDE = 128  # of a view, for the network
 
 
 class PlugExam:
@@ -35,11 +37,12 @@ class PlugExam:
         return np.split(rows, [len(self.train_labels)])
 
     def _once(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
-        return self._exam.once(f"plug-{name}", compute, of_images=False)
+        return self._exam.once(f"hard-plug-{name}", compute, of_images=False)
 
     def _parts(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for number, kind in enumerate(self.train_labels + self._test_labels):
-            yield plugs.screenshots(kind, random_numbers(self._exam.seed, "plug", number))
+            rng = random_numbers(self._exam.seed, "plug", number)
+            yield plugs.screenshots(kind, rng, plugs.HARD)
 
     def screenshots(self) -> tuple[np.ndarray, np.ndarray]:
         """Some views from 0 to 1, and their true masks."""
@@ -80,18 +83,18 @@ class PlugExam:
         return self._once("bags", compute)
 
     def network_features(self) -> np.ndarray:
-        """(parts, views, 512) from the pretrained ResNet-34, standardised on the training parts."""
+        """(parts, views, 256) from the pretrained backbone, standardised on the training parts."""
 
         def compute() -> np.ndarray:
             import torch
 
-            from scenelab.networks import ViewBackbone
+            from scenelab.networks import ShapeBackbone
 
-            backbone = ViewBackbone().eval()
+            backbone = ShapeBackbone().eval()
+            greys = ([Image.fromarray(v).convert("L") for v in views] for views, _ in self._parts())
+            images = (torch.from_numpy(trimmed_screenshots(views, _SIDE)) for views in greys)
             with torch.no_grad():
-                images = (torch.from_numpy(views).permute(0, 3, 1, 2) for views, _ in self._parts())
-                halved = (torch.nn.functional.avg_pool2d(views.float(), 2) for views in images)
-                features = np.array([backbone(views).numpy() for views in halved])
+                features = np.array([backbone(views[:, None]).numpy() for views in images])
             train = self.split(features)[0]
             return (features - train.mean(axis=(0, 1))) / (train.std(axis=(0, 1)) + 1e-3)
 

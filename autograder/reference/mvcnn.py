@@ -229,7 +229,9 @@ def train_mvcnn(
     object_weights = object_weights / object_weights.mean()
 
     fine_rates = AUGMENTED_FINE_RATES if augment else FINE_RATES
-    smoothing = AUGMENTED_SMOOTHING if augment else 0.0
+    # Soft labels on a dear class would outweigh the true labels of the cheap ones.
+    costs_are_equal = len(class_weights.unique()) == 1
+    smoothing = AUGMENTED_SMOOTHING if augment and costs_are_equal else 0.0
     cross_entropy = nn.CrossEntropyLoss(reduction="none", label_smoothing=smoothing)
     groups = [{"params": model.classifier.parameters()}, {"params": model.backbone.parameters()}]
     optimizer = torch.optim.AdamW(groups, fused=True)

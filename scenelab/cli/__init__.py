@@ -58,7 +58,10 @@ def main() -> None:
 
 @main.command()
 @click.argument(
-    "name", type=click.Choice(["scenes", "practice", "plugs", "modelnet10", "modelnet40"], False)
+    "name",
+    type=click.Choice(
+        ["scenes", "practice", "hard-plugs", "plugs", "modelnet10", "modelnet40"], False
+    ),
 )
 @click.option("--from", "source", type=Path, help="An archive or folder, in place of a download.")
 @click.option("--rig", type=click.Choice(["ring", "cad"]), default="ring", help="For ModelNet.")
@@ -74,7 +77,7 @@ def data(name: str, source: Path | None, rig: str) -> None:
     elif source:
         raise ScenelabError(f"{name} is generated, so it takes no --from.")
     else:
-        folder = plugs.install() if name == "plugs" else practice.install()
+        folder = plugs.install(name=name) if name in plugs.MESHES else practice.install()
     click.echo(f"{(load_objects if name in OBJECT_SETS else load_dataset)(name)}\nin {folder}")
 
 

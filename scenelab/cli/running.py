@@ -80,6 +80,7 @@ def _train_and_save(pipeline: str, code: Any, data: Dataset, file: Path) -> Sequ
         pipeline=pipeline,
         classes=data.classes,
         from_meshes=data.from_meshes,
+        from_screenshots=data.from_screenshots,
         code=_digest_of(code),
     )
     write_model(model := fit_model(code, data, facts), file)

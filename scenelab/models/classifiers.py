@@ -12,6 +12,7 @@ from scipy.special import softmax
 
 from scenelab.distances import sum_of_minima
 from scenelab.models.file import Arrays
+from scenelab.pipelines.costs import cheapest_c
 
 
 class Classifier(Protocol):
@@ -93,7 +94,14 @@ class Probabilities:
     def fit(self, rows: np.ndarray, kinds: np.ndarray, costs: np.ndarray) -> Arrays:
         from sklearn.linear_model import LogisticRegression
 
-        fitted = LogisticRegression(alpha=1 / 30, max_iter=2000).fit(rows, kinds, costs[kinds])
+        def regression(known: np.ndarray, labels: Any, C: float) -> Any:
+            return LogisticRegression(alpha=1 / C, max_iter=2000).fit(known, labels, costs[labels])
+
+        def classify(known: np.ndarray, labels: Any, unknown: np.ndarray, C: float) -> Any:
+            return regression(known, labels, C).predict(unknown)
+
+        C = cheapest_c(classify, rows, kinds, costs[kinds]) if np.ptp(costs) else 30
+        fitted = regression(rows, kinds, C)
         missing = len(costs) - len(fitted.coef_)  # of two classes, the first has the score 0
         weights = np.pad(fitted.coef_, ((missing, 0), (0, 0)))
         return {"weights": weights, "biases": np.pad(fitted.intercept_, (missing, 0))}

@@ -24,6 +24,7 @@ class Facts(BaseModel):
     pipeline: str
     classes: list[str] = Field(min_length=2)
     from_meshes: bool
+    from_screenshots: bool = False
     code: str  # a digest of the solution that trained it; empty for the reference
 
 

@@ -20,7 +20,7 @@ def network_arrays(code: Any, data: Dataset) -> Arrays:
 
 def network_of(code: Any, model: Model) -> tuple[Any, mvcnn.Recipe]:
     """Ready to use, with the recipe that prepares its views."""
-    recipe = mvcnn.FOR_MESHES if model.facts.from_meshes else mvcnn.FOR_PICTURES
+    recipe = mvcnn.usual_recipe(model.facts)
     backbone = recipe.backbone(with_weights=False)
     network = mvcnn.assemble(code, recipe, backbone, len(model.facts.classes))
     try:

@@ -22,7 +22,7 @@ class Pipeline(NamedTuple):
         from scenelab import datasets
 
         if self.takes_objects:
-            return datasets.load_objects(name or "plugs")
+            return datasets.load_objects(name or "hard-plugs")
         return datasets.load_dataset(name or datasets.default_name())
 
     def predict(self, code: Any, data: Dataset) -> Sequence[str]:

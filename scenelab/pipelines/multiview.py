@@ -1,8 +1,10 @@
 """One bag of words for all the views of an object."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from scenelab.datasets import Dataset
 from scenelab.descriptors import sample_descriptors
 from scenelab.images import load_image
 from scenelab.parallel import stack_rows
+from scenelab.pipelines.costs import cheapest_c
 from scenelab.views import dense_sift, load_views, sift_with_height, view_files
 from scenelab.words import kmeans
 
@@ -67,6 +70,15 @@ def bag_encoder(
     return partial(view_bags, code, vocabulary, detector, views)
 
 
+def without_masks(code: Any) -> Any:
+    """The same solution, but that all of a view counts as the object."""
+    return SimpleNamespace(
+        isolate_object=lambda view: np.ones(view.shape[:2], bool),
+        on_object=code.on_object,
+        bag_of_views=code.bag_of_views,
+    )
+
+
 def detector_for(*, meshes: bool) -> Detector:
     """A rendered mesh stands upright, so a patch's height says something."""
     return sift_with_height if meshes else dense_sift
@@ -78,8 +90,15 @@ def multiview_bow(code: Any, data: Dataset) -> Sequence[str]:
     # scikit-learn reads a label such as "1" as a number when it looks up the class's weight.
     labels = [_PREFIX + label for label in data.train_labels]
     weights = {_PREFIX + name: weight for name, weight in data.class_weights.items()}
-    predicted = code.cost_sensitive_classify(train, labels, test, weights)
-    return [str(label).removeprefix(_PREFIX) for label in predicted]
+
+    def classify(*rows_and_labels: Any, **options: float) -> Any:
+        return code.cost_sensitive_classify(*rows_and_labels, weights, **options)
+
+    options = {}
+    if data.weights and "C" in inspect.signature(code.cost_sensitive_classify).parameters:
+        costs = np.array([weights[label] for label in labels])
+        options["C"] = cheapest_c(classify, train, np.array(labels), costs)
+    return [str(label).removeprefix(_PREFIX) for label in classify(train, labels, test, **options)]
 
 
 def true_mask(folder: str | Path) -> np.ndarray:

@@ -1,20 +1,21 @@
 """The multi-view network, from folders of views to predicted labels."""
 
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from scenelab import checkpoints
-from scenelab.augmentation import VIEWS, vary_views
+from scenelab.augmentation import VIEWS, flip_views, vary_views
 from scenelab.datasets import Dataset
-from scenelab.networks import ShapeBackbone, ViewBackbone
-from scenelab.views import stack_shapes, stack_views
+from scenelab.networks import ShapeBackbone, ViewBackbone, best_device
+from scenelab.views import stack_screenshots, stack_shapes, stack_views
 
 HEAD_EPOCHS = 30
 
@@ -27,23 +28,47 @@ class Recipe(NamedTuple):
     head_epochs: int
     fine_epochs: int
     augment: Callable[[Tensor], Tensor] | None
+    most_a_class: int = sys.maxsize  # objects to train on, so that the rare classes get the time
 
     def views(self, folders: Sequence[str]) -> Tensor:
         return torch.from_numpy(self.stack(folders, self.side))
 
 
-# Two cores train the first on 3,500 meshes within half an hour.
-FOR_MESHES = Recipe(ShapeBackbone, "mean", stack_shapes, 96, 0, 6, vary_views)
-# A small detail, in a single view, may decide the class.
+# A small mark, in a single view, may decide the class of a picture or a screenshot.
 FOR_PICTURES = Recipe(ViewBackbone, "max", stack_views, 128, HEAD_EPOCHS, 4, None)
-_MESHES_TRAINED_ON, _MOST_EPOCHS = 21_000, 30  # fewer meshes get more epochs
+FOR_SCREENSHOTS = Recipe(ShapeBackbone, "max", stack_screenshots, 64, 0, 24, flip_views, 100)
+FOR_MESHES = Recipe(ShapeBackbone, "mean", stack_shapes, 96, 0, 6, vary_views, 300)
+# Two slow cores train on so many meshes, all epochs together, within half an hour.
+_MESHES_TRAINED_ON, _MOST_EPOCHS = 33_000, 30
+_GPU_FACTOR = 4  # a GPU is given so many times as many meshes, of a class and in all
+
+
+class Source(Protocol):
+    """A data set, or what a saved model knows of one."""
+
+    @property
+    def from_meshes(self) -> bool: ...
+
+    @property
+    def from_screenshots(self) -> bool: ...
+
+
+def usual_recipe(source: Source) -> Recipe:
+    if source.from_meshes:
+        return FOR_MESHES
+    return FOR_SCREENSHOTS if source.from_screenshots else FOR_PICTURES
 
 
 def recipe_for(data: Dataset) -> Recipe:
+    """The usual one, with as many epochs on meshes as there is time for."""
+    recipe = usual_recipe(data)
     if not data.from_meshes:
-        return FOR_PICTURES
-    epochs = min(_MOST_EPOCHS, _MESHES_TRAINED_ON // len(data.train_paths))
-    return FOR_MESHES._replace(fine_epochs=max(FOR_MESHES.fine_epochs, epochs))
+        return recipe
+    factor = 1 if best_device().type == "cpu" else _GPU_FACTOR
+    most = factor * recipe.most_a_class
+    epochs = factor * _MESHES_TRAINED_ON // len(data.evened_out(most).train_paths)
+    epochs = min(_MOST_EPOCHS, max(recipe.fine_epochs, epochs))
+    return recipe._replace(fine_epochs=epochs, most_a_class=most)
 
 
 def view_tensor(folders: Sequence[str], side: int = FOR_PICTURES.side) -> Tensor:
@@ -72,18 +97,20 @@ def assemble(code: Any, recipe: Recipe, backbone: Any, classes: int) -> Any:
 def classify(model: Any, descriptors: Tensor, data: Dataset) -> list[str]:
     """Labels for pooled descriptors."""
     with torch.no_grad():
-        return [data.classes[i] for i in model.eval().classifier(descriptors).argmax(1).tolist()]
+        scores = model.eval().classifier(descriptors.to(next(model.parameters()).device))
+    return [data.classes[i] for i in scores.argmax(1).tolist()]
 
 
 def trained_model(code: Any, data: Dataset, recipe: Recipe) -> Any:
     """Says how long it will take, and goes on from where an interrupted call stopped."""
+    data = data.evened_out(recipe.most_a_class)
     model, views = new_model(code, data, recipe), recipe.views(data.train_paths)
     source = Path(inspect.getfile(code.train_mvcnn)).read_bytes()
     epochs = recipe.head_epochs, recipe.fine_epochs
     checkpoint = checkpoints.place_for(data, source, recipe.pool, recipe.side, epochs)
     kept = len(views) - max(1, len(views) // 10)
     time_left = checkpoints.TimeLeft(checkpoint, recipe.fine_epochs, max(1, kept))
-    views_a_step = min(VIEWS, views.shape[1]) if recipe.augment else views.shape[1]
+    views_a_step = min(VIEWS, views.shape[1]) if data.from_meshes else views.shape[1]
 
     def count(backbone: torch.nn.Module, inputs: tuple[Tensor]) -> None:
         if torch.is_grad_enabled():

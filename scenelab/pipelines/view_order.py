@@ -12,15 +12,15 @@ from data_scripts.plug_shapes import plug_mesh
 from data_scripts.plugs import COUNTS
 from data_scripts.render import cameras, render
 from scenelab.metrics import mean_accuracy
-from scenelab.networks import ViewBackbone
+from scenelab.networks import ShapeBackbone, ViewBackbone
 from scenelab.parallel import progress_bar
 
 
 class OrderedPlugs(NamedTuple):
-    """New plugs, as many of each class, all seen by the same cameras in the same order."""
+    """New easy plugs, as many of each class, all seen by the same cameras in the same order."""
 
     views: np.ndarray  # (N, 8, 96, 96) uint8
-    features: Tensor  # (N, 8, 512), from a backbone that was never trained on plugs
+    features: Tensor  # (N, 8, F), from a backbone that was never trained on plugs
     labels: np.ndarray
 
     @property
@@ -42,14 +42,14 @@ class OrderedPlugs(NamedTuple):
         return int(np.argmax((own.mean(0) - others.mean(0)) / (own.std(0) + others.std(0) + 1)))
 
 
-def ordered_plugs(backbone: torch.nn.Module, parts: int = 250) -> OrderedPlugs:
+def ordered_plugs(backbone: ViewBackbone | ShapeBackbone, parts: int = 250) -> OrderedPlugs:
     rng = np.random.default_rng(0)
     rig, labels = cameras("cad", rng), np.resize(list(COUNTS), parts)
     views = np.stack([render(*plug_mesh(kind, rng), rig, 96) for kind in labels])
-    coloured = torch.from_numpy(views)[:, :, None].expand(-1, -1, 3, -1, -1)
+    images = torch.from_numpy(views)[:, :, None].expand(-1, -1, backbone.channels, -1, -1)
     backbone.eval()
     with torch.no_grad():
-        features = torch.stack([backbone(plug) for plug in progress_bar(coloured, unit="plug")])
+        features = torch.stack([backbone(plug) for plug in progress_bar(images, unit="plug")])
     return OrderedPlugs(views, features, labels)
 
 

@@ -20,17 +20,22 @@ from scenelab.plots.methods import (
     vote_map,
     waves,
 )
-from scenelab.plots.networks import first_filters, view_responses
+from scenelab.plots.networks import (
+    accuracy_by_views,
+    first_filters,
+    view_responses,
+    winning_views,
+)
 from scenelab.plots.objects import (
     best_matches,
     colour_histograms,
     keypoints,
     masks,
     object_views,
-    telling_faces,
 )
 from scenelab.plots.outlines import canny_edges, closings, darker_than
 from scenelab.plots.plane import clusterings, falling_error, margin, plane_of, regions
+from scenelab.plots.plug_marks import class_marks, telling_faces
 from scenelab.plots.scenes import examples, neighbours, ranked, shrunk, tiny_images
 from scenelab.plots.scores import score_bars, score_lines
 from scenelab.plots.shortcomings import (
@@ -54,10 +59,12 @@ from scenelab.plots.words import (
 __all__ = [
     "WordPatches",
     "accuracy_bars",
+    "accuracy_by_views",
     "best_matches",
     "between",
     "busiest_patch",
     "canny_edges",
+    "class_marks",
     "closings",
     "clusterings",
     "colour_histograms",
@@ -100,6 +107,7 @@ __all__ = [
     "view_responses",
     "vote_map",
     "waves",
+    "winning_views",
     "within_words",
     "word_flips",
     "word_map",

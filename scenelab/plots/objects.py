@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from scenelab.datasets import Dataset, describe_name, first_of_each
-from scenelab.plots.canvas import ORANGE, figure, gallery, picture
+from scenelab.plots.canvas import figure, gallery, picture
 from scenelab.views import load_views
 
 
@@ -28,28 +28,6 @@ def _rows_of_views(data: Dataset, objects: Iterable[tuple[str, str]]) -> None:
 def object_views(data: Dataset) -> None:
     """Eight views of one object of each class."""
     _rows_of_views(data, _one_of_each(data))
-
-
-def telling_faces() -> None:
-    """One housing as a plug of each class, with the face that tells the class marked."""
-    from data_scripts.plug_shapes import FEATURES, plug_mesh
-    from data_scripts.render import render
-
-    cameras = {  # each one's right, down and backward directions
-        "top": [(1, 0, 0), (0, -1, 0), (0, 0, 1)],
-        "underside": [(1, 0, 0), (0, 1, 0), (0, 0, -1)],
-        "front": [(0, 1, 0), (0, 0, -1), (1, 0, 0)],
-    }
-    telling = {"latched": "top", "screwed": "underside", "coaxial": "front", "vented": "underside"}
-    rig = np.array(list(cameras.values()))
-    title = "plugs (generated): one housing in all five classes; the telling face is framed"
-    with figure(len(cameras), len(FEATURES), (9, 6), title) as axes:
-        for column, kind in enumerate(FEATURES):
-            views = render(*plug_mesh(kind, np.random.default_rng(4)), rig, 160)
-            for each, face, view in zip(axes[column :: len(FEATURES)], cameras, views, strict=True):
-                picture(each, view, f"{kind}: {face}", vmin=0, vmax=255)
-                if telling.get(kind) == face:
-                    each.fill([1, 158, 158, 1], [1, 1, 158, 158], fill=False, color=ORANGE, lw=2.5)
 
 
 def best_matches(data: Dataset, query: int, ranking: Sequence[int]) -> None:
