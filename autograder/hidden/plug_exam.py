@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 from PIL import Image
+from scipy.ndimage import distance_transform_edt
 
 from autograder import reference
 from autograder.grading.exam import Exam
@@ -19,7 +20,8 @@ TRAIN_LABELS = np.repeat(KINDS, (70, 40, 25, 15, 15))
 # As many rare parts as common ones, so that one part is under 1% of the accuracy.
 TEST_LABELS = np.repeat(KINDS, 25)
 _SAMPLES = 120  # descriptors of a view
-_SIDE = 128  # of a view, for the network
+_RIM = 18  # pixels along a part's outline, which all classes share
+_SIDE = 96  # of a view, for the network
 
 
 class PlugExam:
@@ -55,11 +57,12 @@ class PlugExam:
         return layers[..., :3] / np.float32(255), layers[..., 3] > 0
 
     def descriptors(self) -> np.ndarray:
-        """(parts, views, descriptors, 128), from where the true masks are."""
+        """(parts, views, descriptors, 128), from well inside the true masks, where the marks are."""
 
         def sample(view: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-            kept = reference.on_object(*dense_sift(view / np.float32(255)), mask)
-            return np.resize(rng.permutation(kept), (_SAMPLES, 128))
+            inner = distance_transform_edt(mask) > _RIM
+            kept = reference.on_object(*dense_sift(view / np.float32(255)), inner)
+            return np.resize(rng.permutation(kept[kept.any(axis=1)]), (_SAMPLES, 128))
 
         def compute() -> np.ndarray:
             rng = random_numbers(self._exam.seed, "plug descriptors")

@@ -29,6 +29,7 @@ class Recipe(NamedTuple):
     fine_epochs: int
     augment: Callable[[Tensor], Tensor] | None
     most_a_class: int = sys.maxsize  # objects to train on, so that the rare classes get the time
+    cost_power: float = 1  # under 1, a dear object jolts its small batch less
 
     def views(self, folders: Sequence[str]) -> Tensor:
         return torch.from_numpy(self.stack(folders, self.side))
@@ -36,8 +37,10 @@ class Recipe(NamedTuple):
 
 # A small mark, in a single view, may decide the class of a picture or a screenshot.
 FOR_PICTURES = Recipe(ViewBackbone, "max", stack_views, 128, HEAD_EPOCHS, 4, None)
-FOR_SCREENSHOTS = Recipe(ShapeBackbone, "max", stack_screenshots, 64, 0, 24, flip_views, 100)
-FOR_MESHES = Recipe(ShapeBackbone, "mean", stack_shapes, 96, 0, 6, vary_views, 300)
+FOR_SCREENSHOTS = Recipe(
+    ShapeBackbone, "max", stack_screenshots, 64, 0, 16, flip_views, most_a_class=100, cost_power=0.5
+)
+FOR_MESHES = Recipe(ShapeBackbone, "mean", stack_shapes, 96, 0, 6, vary_views, most_a_class=300)
 # Two slow cores train on so many meshes, all epochs together, within half an hour.
 _MESHES_TRAINED_ON, _MOST_EPOCHS = 33_000, 30
 _GPU_FACTOR = 4  # a GPU is given so many times as many meshes, of a class and in all
@@ -105,6 +108,8 @@ def trained_model(code: Any, data: Dataset, recipe: Recipe) -> Any:
     """Says how long it will take, and goes on from where an interrupted call stopped."""
     data = data.evened_out(recipe.most_a_class)
     model, views = new_model(code, data, recipe), recipe.views(data.train_paths)
+    labels, costs = targets(data)
+    weights = costs**recipe.cost_power
     source = Path(inspect.getfile(code.train_mvcnn)).read_bytes()
     epochs = recipe.head_epochs, recipe.fine_epochs
     checkpoint = checkpoints.place_for(data, source, recipe.pool, recipe.side, epochs)
@@ -117,7 +122,7 @@ def trained_model(code: Any, data: Dataset, recipe: Recipe) -> Any:
             time_left.count(max(1, len(inputs[0]) // views_a_step))
 
     with model.backbone.register_forward_pre_hook(count):
-        code.train_mvcnn(model, views, *targets(data), *epochs, str(checkpoint), recipe.augment)
+        code.train_mvcnn(model, views, labels, weights, *epochs, str(checkpoint), recipe.augment)
     checkpoints.remove(checkpoint)
     return model
 
