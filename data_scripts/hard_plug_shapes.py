@@ -11,7 +11,7 @@ import numpy as np
 from data_scripts.plug_shapes import Rng, Triangles, housing, mesh_of, pins, prism, rod
 
 Motif = list[np.ndarray]
-LOOK_ALIKE_SHARE = 0.3  # of the faces that do not tell the class
+LOOK_ALIKE_SHARE = 0.25  # of the faces that do not tell the class
 
 
 def _plate(*corners: tuple[float, float]) -> Motif:

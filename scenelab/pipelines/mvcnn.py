@@ -38,7 +38,7 @@ class Recipe(NamedTuple):
 # A small mark, in a single view, may decide the class of a picture or a screenshot.
 FOR_PICTURES = Recipe(ViewBackbone, "max", stack_views, 128, HEAD_EPOCHS, 4, None)
 FOR_SCREENSHOTS = Recipe(
-    ShapeBackbone, "max", stack_screenshots, 64, 0, 16, flip_views, most_a_class=100, cost_power=0.5
+    ShapeBackbone, "max", stack_screenshots, 64, 0, 12, flip_views, most_a_class=100, cost_power=0.5
 )
 FOR_MESHES = Recipe(ShapeBackbone, "mean", stack_shapes, 96, 0, 6, vary_views, most_a_class=300)
 # Two slow cores train on so many meshes, all epochs together, within half an hour.

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from sklearn.linear_model import RidgeClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from torch import Tensor
 
 from data_scripts.plug_shapes import plug_mesh
@@ -36,10 +38,10 @@ class OrderedPlugs(NamedTuple):
         )
 
     def telling_feature(self, kind: str) -> int:
-        """The feature whose total over the views is most raised in this class, for its spread."""
-        totals = self.features.sum(1).numpy()
-        own, others = totals[self.labels == kind], totals[self.labels != kind]
-        return int(np.argmax((own.mean(0) - others.mean(0)) / (own.std(0) + others.std(0) + 1)))
+        """The feature whose best view stands out most from the others, in this class alone."""
+        peaks = (self.features.amax(1) - self.features.median(1).values).numpy()
+        own, others = peaks[self.labels == kind], peaks[self.labels != kind]
+        return int(np.argmax(own.mean(0) - others.mean(0)))
 
 
 def ordered_plugs(backbone: ViewBackbone | ShapeBackbone, parts: int = 250) -> OrderedPlugs:
@@ -61,7 +63,9 @@ def compare_merges(
     shuffled = torch.stack([rows[rng.permutation(len(rows))] for rows in test.features])
     results = {}
     for name, merge in merges.items():
-        model = RidgeClassifier().fit(merge(train.features).numpy(), train.labels)
+        # Standardised, or the penalty would fall hardest on the merge that varies least.
+        model = make_pipeline(StandardScaler(), RidgeClassifier(100))
+        model.fit(merge(train.features).numpy(), train.labels)
         for order, features in (("same order", test.features), ("shuffled", shuffled)):
             predicted = model.predict(merge(features).numpy())
             results[f"{name}, {order}"] = mean_accuracy(test.labels, predicted)
