@@ -16,7 +16,6 @@ from scenelab.metrics import mean_accuracy
 from scenelab.models.file import read_model
 from scenelab.models.network import network_of
 from scenelab.pipelines import PIPELINES
-from scenelab.pipelines.multiview import bag_encoder
 
 # Pipeline: its data, and the figure of a published student report on the classic assignment.
 SCENES = {
@@ -88,18 +87,7 @@ def _run(pipeline: str, data: str, *options: str | Path) -> None:
 
 
 def plugs() -> None:
-    for name in ("plugs", "plugs-1", "plugs-2"):
-        data = load_objects(name)
-        eight, one = ([*map(bag_encoder(reference, data, views=n), data.splits)] for n in (8, 1))
-        equal = dict.fromkeys(data.classes, 1.0)
-        trials = {
-            "8 views": (eight, data.weights),
-            "1 view": (one, data.weights),
-            "unweighted": (eight, equal),
-        }
-        for trial, ((train, test), weights) in trials.items():
-            predicted = reference.cost_sensitive_classify(train, data.train_labels, test, weights)
-            row(f"200 words, {trial}", name, f"{100 * data.weighted_accuracy(predicted):.1f}", "")
+    for name in ("hard-plugs", "hard-plugs-1", "hard-plugs-2", "plugs"):
         _run("multiview-bow", name)
         _run("mvcnn", name)
 

@@ -34,7 +34,7 @@ def commands(folder: Path) -> None:
     scenes = Path(load_dataset("scenes").train_paths[0]).parents[2]
     with mock.patch.dict(os.environ, SCENELAB_DATA=str(folder / ".data")):
         row("`scenelab data scenes --from`", scenelab("data", "scenes", "--from", scenes))
-        for name in ("practice", "plugs"):
+        for name in ("practice", "hard-plugs"):
             row(f"`scenelab data {name}`", scenelab("data", name))
         if source := os.environ.get("MODELNET"):
             row(

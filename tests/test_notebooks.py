@@ -1,10 +1,13 @@
 import json
 
 import pytest
+import trimesh
 from nbclient.exceptions import CellExecutionError
 
 from benchmarks import lessons
+from data_scripts import modelnet, plugs
 from scenelab.errors import ScenelabError
+from scenelab.lesson import load_furniture
 from scenelab.workspace.files import write_files
 from tests.helpers import need, need_library
 from tests.shipped import NOTEBOOKS, STUBS, tasks_in
@@ -37,17 +40,38 @@ def few_examples(monkeypatch):
     monkeypatch.setenv("SCENELAB_QUICK", "1")
 
 
+def install_generated_furniture(folder, monkeypatch):
+    """A few boxes in the place of ModelNet10, in a data folder that shares the plugs."""
+    installed = plugs.install(name=plugs.HARD)
+    monkeypatch.setenv("SCENELAB_DATA", str(folder / "data"))
+    boxes = {
+        f"{label}/{split}/{n}.off": trimesh.creation.box((1, n, size)).export(file_type="off")
+        for size, label in enumerate(("bed", "chair", "desk", "sofa"), 2)
+        for n, split in enumerate(("train", "train", "train", "test"), 6)
+    }
+    write_files(folder / "meshes", {name: text.encode() for name, text in boxes.items()})
+    modelnet.install("modelnet10", folder / "meshes")
+    plugs.folder(name=plugs.HARD).symlink_to(installed)
+
+
+def test_without_the_furniture_a_lesson_says_how_to_get_it(empty_data, capsys):
+    assert load_furniture(80) is None
+    assert "data modelnet10" in capsys.readouterr().out
+
+
 LATER = [pytest.param(name, marks=pytest.mark.slow) for name in NOTEBOOKS[:1:-1]]
 
 
 @pytest.mark.parametrize("name", [*LATER, *NOTEBOOKS[:2]])
-def test_runs_against_the_reference(name, solved):
+def test_runs_against_the_reference(name, solved, tmp_path, monkeypatch):
     tasks = tasks_in([name])
     if any(task.needs_torch for task in tasks):
         need_weights(name)
+    if name == "06_mvcnn":
+        install_generated_furniture(tmp_path, monkeypatch)
     outputs = execute(name, solved)
     printed = "".join(output.get("text", "") for output in outputs)
-    assert "Quick mode is on" in printed
+    assert "Quick mode is on" in printed and "ModelNet10 is not installed" not in printed
     assert all(f"{task.id}: all " in printed for task in tasks)
     assert sum("image/png" in output.get("data", {}) for output in outputs) >= max(1, len(tasks))
     assert not [output.text for output in outputs if output.get("name") == "stderr"]

@@ -1,5 +1,6 @@
 """The multi-view network, from folders of views to predicted labels."""
 
+import hashlib
 import inspect
 import sys
 from collections.abc import Callable, Sequence
@@ -112,7 +113,8 @@ def trained_model(code: Any, data: Dataset, recipe: Recipe) -> Any:
     weights = costs**recipe.cost_power
     source = Path(inspect.getfile(code.train_mvcnn)).read_bytes()
     epochs = recipe.head_epochs, recipe.fine_epochs
-    checkpoint = checkpoints.place_for(data, source, recipe.pool, recipe.side, epochs)
+    pixels = hashlib.sha256(views.numpy()).digest()
+    checkpoint = checkpoints.place_for(data, source, pixels, recipe.pool, epochs)
     kept = len(views) - max(1, len(views) // 10)
     time_left = checkpoints.TimeLeft(checkpoint, recipe.fine_epochs, max(1, kept))
     views_a_step = min(VIEWS, views.shape[1]) if data.from_meshes else views.shape[1]

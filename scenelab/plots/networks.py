@@ -33,7 +33,7 @@ def view_responses(name: str, views: Sequence[np.ndarray], values: Any) -> None:
     with figure(2, len(views), (10, 3.2), name) as axes:
         for above, below, view, value in zip(axes, axes[len(views) :], views, values, strict=False):
             picture(above, view, vmin=0, vmax=255)
-            below.bar_label(below.bar(0, value, color=BLUE), fmt="{:.1f}")
+            below.bar_label(below.bar(0, value, color=BLUE), fmt="{:.2f}")
             below.axhline(np.mean(values), color=ORANGE, linestyle="--")
             below.set(xlim=(-1, 1), ylim=(0, 1.2 * max(values)))
             below.set_axis_off()

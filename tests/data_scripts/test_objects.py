@@ -78,14 +78,22 @@ def test_a_folder_of_own_meshes(tmp_path, empty_data):
     assert [len(view_files(path)) for path in data.train_paths + data.test_paths] == [12] * 6
 
 
+@pytest.mark.parametrize(("name", "total"), [("plugs", 79948.66457), ("hard-plugs", 93996.31469)])
+def test_the_plugs_that_courses_are_graded_on_never_change(name, total):
+    rng = np.random.default_rng(0)
+    parts = [plugs.MESHES[name](kind, rng)[0] for kind in list(plugs.COUNTS) * 10]
+    assert abs(np.vstack(parts)).sum() == pytest.approx(total, rel=1e-9)
+
+
 def test_plugs_are_as_described():
-    data = load_objects("plugs")
+    data = load_objects("hard-plugs")
     counts = Counter(data.train_labels + data.test_labels)
     (commonest, _), *_, (rarest, _) = counts.most_common()
     assert counts.total() == 833 and data.weights[rarest] == 80 * data.weights[commonest]
     assert min(Counter(data.test_labels).values()) >= 14
     views = view_files(data.train_paths[0])
     number = int(Path(data.train_paths[0]).name[-3:])
-    again, masks = plugs.screenshots(data.train_labels[0], np.random.default_rng([0, number]))
+    rng = np.random.default_rng([0, number])
+    again, masks = plugs.screenshots(data.train_labels[0], rng, plugs.HARD)
     assert np.array_equal([Image.open(view) for view in views], again) and len(views) == 8
     assert np.array_equal([Image.open(plugs.mask_file(view)) for view in views], masks)

@@ -52,7 +52,7 @@ def test_a_model_read_back_labels_as_its_pipeline_does(tmp_path, pipeline):
     if pipeline == "deep":
         need_weights("deep")
     data = two_classes(
-        PIPELINES[pipeline].load("plugs" if "view" in pipeline else "practice").first(5)
+        PIPELINES[pipeline].load("hard-plugs" if "view" in pipeline else "practice").first(5)
     )
     write_model(fit_model(reference, data, facts_of(pipeline, data.classes)), tmp_path / "m")
     scores = model_scores(reference, read_model(tmp_path / "m"), data.test_paths)
