@@ -57,7 +57,7 @@ class PlugExam:
         return layers[..., :3] / np.float32(255), layers[..., 3] > 0
 
     def descriptors(self) -> np.ndarray:
-        """(parts, views, descriptors, 128), from well inside the true masks, where the marks are."""
+        """(parts, views, descriptors, 128), from the middle of the faces, where the marks are."""
 
         def sample(view: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
             inner = distance_transform_edt(mask) > _RIM
