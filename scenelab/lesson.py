@@ -163,7 +163,7 @@ def load_scenes(name: str | None = None) -> Dataset:
         )
     except DataError as error:
         is_the_courses = in_data_folder and name == workspace.assignment.data
-        where = f" Your course's own images go in {workspace.folder}." if is_the_courses else ""
+        where = f" Your course's own images go in {data_folder()}." if is_the_courses else ""
         raise Stop(f'{error}{where} Until then, load_scenes("practice") works.') from None
 
 

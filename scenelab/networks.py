@@ -1,6 +1,7 @@
 """Pretrained networks, and where to run them."""
 
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from typing import Any
 
 import torch
@@ -41,12 +42,21 @@ def best_device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
+@cache
+def _processor_has_bfloat16() -> bool:
+    """False too if PyTorch is held to older instructions, as by ATEN_CPU_CAPABILITY=avx2."""
+    from llvmlite.binding import get_host_cpu_features
+
+    uses_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return uses_avx512 and get_host_cpu_features().get("avx512bf16", False)
+
+
 def _fast_arithmetic(device: torch.device) -> AbstractContextManager[Any]:
     """Compute in bfloat16 inside this block, on hardware where that is faster."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        native = device.type == "cpu" and _processor_has_bfloat16()
     return torch.autocast(device.type, torch.bfloat16) if native else nullcontext()
 
 

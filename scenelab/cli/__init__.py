@@ -1,5 +1,6 @@
 """The `scenelab` command. Each command imports what it needs, so that starting is quick."""
 
+import io
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -54,6 +55,9 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 def main() -> None:
     """A computer-vision assignment, from tiny images to multi-view networks."""
+    # Redirected output on Windows has no arrows or Greek letters, and printing one would raise.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @main.command()

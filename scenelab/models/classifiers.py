@@ -12,7 +12,7 @@ from scipy.special import softmax
 
 from scenelab.distances import sum_of_minima
 from scenelab.models.file import Arrays
-from scenelab.pipelines.costs import cheapest_c
+from scenelab.pipelines.costs import centre_and_spread, cheapest_c
 
 
 class Classifier(Protocol):
@@ -100,11 +100,15 @@ class Probabilities:
         def classify(known: np.ndarray, labels: Any, unknown: np.ndarray, C: float) -> Any:
             return regression(known, labels, C).predict(unknown)
 
-        C = cheapest_c(classify, rows, kinds, costs[kinds]) if np.ptp(costs) else 30
-        fitted = regression(rows, kinds, C)
+        centre, spread, C = np.zeros(rows.shape[1]), np.ones(rows.shape[1]), 30.0
+        if np.ptp(costs):
+            centre, spread = centre_and_spread(rows)
+            C = cheapest_c(classify, (rows - centre) / spread, kinds, costs[kinds])
+        fitted = regression((rows - centre) / spread, kinds, C)
         missing = len(costs) - len(fitted.coef_)  # of two classes, the first has the score 0
-        weights = np.pad(fitted.coef_, ((missing, 0), (0, 0)))
-        return {"weights": weights, "biases": np.pad(fitted.intercept_, (missing, 0))}
+        weights = np.pad(fitted.coef_ / spread, ((missing, 0), (0, 0)))
+        biases = np.pad(fitted.intercept_, (missing, 0)) - weights @ centre
+        return {"weights": weights, "biases": biases}
 
     def scores(self, arrays: Arrays, rows: np.ndarray) -> np.ndarray:
         return softmax(rows @ arrays["weights"].T + arrays["biases"], axis=1)

@@ -1,11 +1,18 @@
-"""Choose a classifier's C where some mistakes cost more than others."""
+"""Tune a linear classifier where some mistakes cost more than others."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-CHOICES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
+CHOICES = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
+
+
+def centre_and_spread(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """To subtract and to divide by, so that rare words count fully, in rows of about length 1."""
+    spread = rows.std(axis=0)
+    spread += 0.3 * spread.mean() + 1e-9  # a word that hardly occurs is not blown up
+    return rows.mean(axis=0), spread * np.sqrt(np.sum(rows.var(axis=0) / spread**2) or 1)
 
 
 def cheapest_c(

@@ -14,7 +14,7 @@ from scenelab.datasets import Dataset
 from scenelab.descriptors import sample_descriptors
 from scenelab.images import load_image
 from scenelab.parallel import stack_rows
-from scenelab.pipelines.costs import cheapest_c
+from scenelab.pipelines.costs import centre_and_spread, cheapest_c
 from scenelab.views import dense_sift, load_views, sift_with_height, view_files
 from scenelab.words import kmeans
 
@@ -96,6 +96,8 @@ def multiview_bow(code: Any, data: Dataset) -> Sequence[str]:
 
     options = {}
     if data.weights and "C" in inspect.signature(code.cost_sensitive_classify).parameters:
+        centre, spread = centre_and_spread(train)
+        train, test = ((rows - centre) / spread for rows in (train, test))
         costs = np.array([weights[label] for label in labels])
         options["C"] = cheapest_c(classify, train, np.array(labels), costs)
     return [str(label).removeprefix(_PREFIX) for label in classify(train, labels, test, **options)]

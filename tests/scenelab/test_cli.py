@@ -10,7 +10,7 @@ from autograder.study import lay_out_workspace
 from scenelab.datasets import load_dataset
 from scenelab.results import ResultsPage
 from scenelab.workspace.files import write_files
-from tests.helpers import scenelab, with_entries
+from tests.helpers import scenelab, tiny_images_after, with_entries
 
 
 def test_check_passes_fails_and_names_the_fault(solved):
@@ -80,3 +80,10 @@ main(["check", "tiny_images"])
         [sys.executable, "-c", script], cwd=solved, capture_output=True, text=True
     )
     assert result.returncode == 0 and "checks pass" in result.stdout, result.stderr
+
+
+def test_code_may_print_what_the_output_cannot_encode(tmp_path, monkeypatch):
+    write_files(tmp_path, tiny_images_after("print('done \\u2192')"))
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")  # as on Windows, with output redirected
+    printed = scenelab("check", "tiny_images", cwd=tmp_path)
+    assert "done \\u2192" in printed and "checks pass" in printed
