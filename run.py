@@ -15,16 +15,16 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 IS_RELEASE = not (ROOT / "autograder").is_dir()
-# `nbgrader submit` copies a release's whole folder, so its environment lives elsewhere.
-ENV = (
-    Path.home() / ".scenelab" / hashlib.sha256(os.fsencode(ROOT)).hexdigest()[:12]
-    if IS_RELEASE
-    else ROOT / ".venv"
-)
+RECIPE = b"".join((ROOT / name).read_bytes() for name in ("environment.yml", "pyproject.toml"))
+# `nbgrader submit` copies a release's whole folder, so its environment lives elsewhere. All the
+# releases that one scenelab made have the same recipe, and share it.
+SHARED = Path.home() / ".scenelab" / hashlib.sha256(RECIPE).hexdigest()[:12]
+ENV = SHARED if IS_RELEASE else ROOT / ".venv"
 STAMP = ENV / "scenelab-ready"  # written last: without it, an install was interrupted
 LOG = ENV.with_name(ENV.name + ".log")
 PROGRAM_FOLDERS = [ENV, ENV / "Scripts", ENV / "Library/bin"] if os.name == "nt" else [ENV / "bin"]
@@ -61,17 +61,30 @@ def python_version() -> str:
     return re.findall(r"python=([\d.]+)", (ROOT / "environment.yml").read_text())[0]
 
 
+def install_scenelab(extras: str) -> None:
+    """A clone is installed in place. A release is copied, so that its folder may move."""
+    pip = [python(), "-m", "pip", "install"]
+    if not IS_RELEASE:
+        require(*pip, "--editable", f".{extras}")
+        return
+    with tempfile.TemporaryDirectory() as folder:  # pip leaves files where it builds
+        shutil.copy(ROOT / "pyproject.toml", folder)
+        for package in ("scenelab", "data_scripts"):
+            shutil.copytree(ROOT / package, Path(folder, package))
+        require(*pip, folder + extras)
+
+
 def install_with_conda(conda: str) -> None:
     options = ["--yes", "--prefix", str(ENV), "--override-channels", "--channel", "conda-forge"]
     packages = [f"python={python_version()}", "pip"]
     if sys.platform == "linux":
+        packages += ["bubblewrap"]
+    if sys.platform == "linux" and not shutil.which("nvidia-smi"):
         # There PyPI's PyTorch brings gigabytes of CUDA. Unlike MKL, OpenBLAS is as fast on AMD.
         packages += ["pytorch=*=cpu_generic*", "torchvision=*=cpu*", "libblas=*=*openblas"]
-        packages += ["bubblewrap"]
     require(conda, "create", *options, *packages)
     succeeds(conda, "install", *options, "vlfeat")  # optional, and only cyvlfeat needs it
-    extras = "deep" if IS_RELEASE else "deep,cluster,dev"
-    require(python(), "-m", "pip", "install", "--editable", f".[{extras}]")
+    install_scenelab("[deep]" if IS_RELEASE else "[deep,cluster,dev]")
 
 
 def base_python() -> list[str]:
@@ -90,7 +103,7 @@ def base_python() -> list[str]:
 
 def install_with_pip() -> None:
     require(*base_python(), "-m", "venv", str(ENV))
-    require(python(), "-m", "pip", "install", "--editable", "." if IS_RELEASE else ".[dev]")
+    install_scenelab("" if IS_RELEASE else "[dev]")
 
 
 def install_cyvlfeat() -> None:
@@ -105,9 +118,7 @@ def install_cyvlfeat() -> None:
 
 
 def ensure_environment() -> None:
-    lists = [(ROOT / name).read_bytes() for name in ("environment.yml", "pyproject.toml")]
-    recipe = os.fsencode(ROOT) + b"".join(lists)
-    wanted = hashlib.sha256(recipe).hexdigest()
+    wanted = hashlib.sha256(os.fsencode(ENV) + RECIPE).hexdigest()  # an environment cannot move
     if STAMP.is_file() and STAMP.read_text() == wanted:
         return
     conda = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)

@@ -8,6 +8,9 @@ import sys
 import pytest
 
 from autograder.files import PROJECT
+from autograder.release.build import release_files
+from scenelab.workspace.files import write_files
+from tests.shipped import shipped
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="The stand-in is a shell script")
 
@@ -52,3 +55,20 @@ def test_names_the_python_that_it_needs(tmp_path):
     command = [sys.executable, tmp_path / "run.py", "check"]
     result = subprocess.run(command, env={"PATH": ""}, capture_output=True, text=True, check=False)
     assert result.returncode and "needs Python 3.99" in result.stderr
+
+
+def test_two_releases_share_an_environment_wherever_they_lie(tmp_path):
+    (tmp_path / "micromamba").write_text(CONDA.replace(".venv", '"$4"'))
+    (tmp_path / "micromamba").chmod(0o755)
+
+    def sets_up(folder):
+        env = {"PATH": f"{tmp_path}:{os.defpath}", "HOME": str(tmp_path)}
+        command = [sys.executable, folder / "run.py", "check"]
+        result = subprocess.run(command, env=env, capture_output=True, text=True, check=True)
+        return "Setting up" in result.stderr
+
+    for name in ("01_tiny_images", "05_multiview_bag"):
+        write_files(tmp_path / name, release_files(shipped(notebooks=[name])))
+    assert sets_up(tmp_path / "01_tiny_images")
+    assert not sets_up((tmp_path / "01_tiny_images").rename(tmp_path / "moved"))
+    assert not sets_up(tmp_path / "05_multiview_bag")

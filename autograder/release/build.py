@@ -42,14 +42,13 @@ def _engine_files() -> dict[str, bytes]:
     as_they_are = ("run.py", "LICENSE", ".devcontainer.json")
     files = {name: (PROJECT / name).read_bytes() for name in as_they_are}
     files["environment.yml"] = _student_environment().encode()
-    files["pyproject.toml"] = _student_project().encode()
     for package in STUDENT_SIDE:
         for file in list_folder(package):
             path = f"{package.name}/{file.path}"
             is_check = path.startswith(f"{RELEASED_CHECKS}/")
             if path == f"{RELEASED_CHECKS}/__init__.py" or not (file.is_folder or is_check):
                 files[path] = file.read()
-    return files
+    return files | {"pyproject.toml": _student_project(digest(sorted(files.items()))).encode()}
 
 
 def _student_environment() -> str:
@@ -57,8 +56,11 @@ def _student_environment() -> str:
     return text.replace("[deep,cluster,dev]", "[deep]")
 
 
-def _student_project() -> str:
-    """Without the autograder, and so without the instructor's commands."""
+def _student_project(engine: str) -> str:
+    """Without the autograder, and so without the instructor's commands.
+
+    run.py shares an environment among the releases in which this is equal, so it names the engine.
+    """
     whole = tomlkit.parse((PROJECT / "pyproject.toml").read_text()).unwrap()
     project, tools = whole["project"], whole["tool"]["setuptools"]
     project["optional-dependencies"] = {"deep": project["optional-dependencies"]["deep"]}
@@ -72,6 +74,6 @@ def _student_project() -> str:
         {
             "build-system": whole["build-system"],
             "project": project,
-            "tool": {"setuptools": packaging},
+            "tool": {"setuptools": packaging, "scenelab": {"engine": engine}},
         }
     )

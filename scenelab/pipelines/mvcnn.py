@@ -107,7 +107,9 @@ def classify(model: Any, descriptors: Tensor, data: Dataset) -> list[str]:
 
 def trained_model(code: Any, data: Dataset, recipe: Recipe) -> Any:
     """Says how long it will take, and goes on from where an interrupted call stopped."""
-    data = data.evened_out(recipe.most_a_class)
+    whole, data = data, data.evened_out(recipe.most_a_class)
+    if len(data.train_paths) < len(whole.train_paths):
+        print(f"Training on at most {recipe.most_a_class:,} objects a class.", file=sys.stderr)
     model, views = new_model(code, data, recipe), recipe.views(data.train_paths)
     labels, costs = targets(data)
     weights = costs**recipe.cost_power
