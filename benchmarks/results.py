@@ -87,7 +87,7 @@ def _run(pipeline: str, data: str, *options: str | Path) -> None:
 
 
 def plugs() -> None:
-    for name in ("hard-plugs", "hard-plugs-1", "hard-plugs-2", "plugs"):
+    for name in ("hard-plugs", "hard-plugs-1", "hard-plugs-2"):
         _run("multiview-bow", name)
         _run("mvcnn", name)
 
