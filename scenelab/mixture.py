@@ -1,16 +1,12 @@
 """Gaussian mixtures with diagonal covariances."""
 
 import numpy as np
-from numba import float32, njit
 from numpy.typing import ArrayLike
 
 from scenelab.parallel import map_threads, progress_bar
 from scenelab.words import kmeans
 
 Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
-
-_BLOCK = 1024  # points at a time: few enough to stay in the processor's cache
-_NEGLIGIBLE = 10.0  # a Gaussian less likely than the best by this power of e gets no share
 
 
 def soft_sums(
@@ -31,6 +27,8 @@ def soft_sums(
     s0 : (K, 1) array
     s1, s2 : (K, D) arrays
     """
+    from scenelab.kernels.mixture import shared_sums
+
     points = np.require(points, np.float32, ["C", "W", "A"])
     priors, means, variances = (np.asarray(part, float) for part in (priors, means, variances))
     if points.ndim != 2 or not means.shape == variances.shape == (len(priors), points.shape[1]):
@@ -40,11 +38,7 @@ def soft_sums(
         )
     # A log-likelihood is linear in (x, x**2, 1), so one matrix product gives them all.
     bias = np.log(priors) - 0.5 * (np.log(variances) + means**2 / variances).sum(axis=1)
-    linear = np.vstack([(means / variances).T, (-0.5 / variances).T, bias]).astype(np.float32)
-    sums = np.zeros(linear.shape[::-1])
-    for start in range(0, len(points), _BLOCK):
-        powers = _powers(points[start : start + _BLOCK])
-        sums += _weighted_sums(powers @ linear, powers)
+    sums = shared_sums(points, np.vstack([(means / variances).T, (-0.5 / variances).T, bias]))
     width = points.shape[1]
     return sums[:, -1:], sums[:, :width], sums[:, width:-1]
 
@@ -69,41 +63,3 @@ def fit_mixture(points: ArrayLike, k: int, *, iterations: int = 15, seed: int = 
         # The floor keeps a Gaussian from collapsing onto identical points, as flat patches are.
         mixture = s0[:, 0] / s0.sum(), means, np.maximum(s2 / s0 - means**2, 0.02 * spread)
     return mixture
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _powers(points: np.ndarray) -> np.ndarray:
-    width = points.shape[1]
-    out = np.empty((len(points), 2 * width + 1), np.float32)
-    for i in range(len(points)):
-        point, first, second = points[i], out[i], out[i, width:]
-        for d in range(width):
-            first[d], second[d] = point[d], point[d] * point[d]
-        second[width] = 1
-    return out
-
-
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _weighted_sums(likelihoods: np.ndarray, powers: np.ndarray) -> np.ndarray:
-    """``softmax(likelihoods, axis=1).T @ powers``, skipping the many shares that are about 0."""
-    count = likelihoods.shape[1]
-    sums = np.zeros((count, powers.shape[1]), np.float32)
-    likely, shares = np.empty(count + 1, np.uint32), np.empty(count, np.float32)
-    for i in range(len(powers)):
-        row, values = likelihoods[i], powers[i]
-        best = row[0]
-        for k in range(count):
-            best = row[k] if row[k] > best else best
-        floor, found = best - float32(_NEGLIGIBLE), np.uint64(0)
-        for k in range(count):
-            likely[found] = k
-            found += np.uint64(row[k] >= floor)
-        total = float32(0)
-        for n in range(found):
-            shares[n] = np.exp(row[likely[n]] - best)
-            total += shares[n]
-        for n in range(found):
-            target, share = sums[likely[n]], shares[n] / total
-            for d in range(len(values)):
-                target[d] += share * values[d]
-    return sums

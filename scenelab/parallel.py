@@ -18,6 +18,10 @@ from scenelab.printing import PrintsInOrder
 
 _busy_threads: set[int] = set()
 
+# glibc hands each large block back to the system, and faults it in again for the next image, until
+# it has once freed a larger one. This untouched block sets that bar at about its highest.
+np.empty(31 * 2**20, np.uint8)
+
 
 def core_count() -> int:
     """The cores this process may use; OMP_NUM_THREADS lowers it, as for NumPy."""

@@ -1,12 +1,13 @@
 """Cluster descriptors into visual words, and find each descriptor's nearest word."""
 
+from typing import Any
+
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
-from scenelab.parallel import map_threads
+from scenelab.parallel import core_count, map_threads
 
-_BLOCK_SCORES = 200_000  # scored at a time: few enough to stay in the processor's cache
+_BLOCK = 4096  # points at a time
 
 
 def nearest_words(descriptors: ArrayLike, vocabulary: ArrayLike) -> np.ndarray:
@@ -23,7 +24,7 @@ def nearest_words(descriptors: ArrayLike, vocabulary: ArrayLike) -> np.ndarray:
     -------
     (F,) int array
     """
-    return _best_words(np.asarray(descriptors), vocabulary, 1)[0][:, 0]
+    return _search(descriptors, vocabulary, 1)[0][:, 0]
 
 
 def closest_words(
@@ -43,32 +44,29 @@ def closest_words(
     words : (F, count) int array
     distances : (F, count) float array
     """
-    points = np.asarray(descriptors, np.float32)
-    words, scores = _best_words(points, vocabulary, count)
-    squares = np.einsum("ij,ij->i", points, points)[:, None] - 2 * scores
-    return words, np.sqrt(np.maximum(squares, 0), dtype=float)
+    words, squares = _search(descriptors, vocabulary, count)
+    return words, np.sqrt(squares, dtype=float)
 
 
-def _best_words(
-    points: np.ndarray, vocabulary: ArrayLike, count: int
+def _search(
+    descriptors: ArrayLike, vocabulary: ArrayLike, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    words = np.asarray(vocabulary, np.float32)
-    if points.ndim != 2 or words.ndim != 2 or points.shape[1] != words.shape[1]:
+    from scenelab.kernels.words import remembered_index, search
+
+    points, words = np.asarray(descriptors), np.asarray(vocabulary)
+    if points.ndim != 2 or words.ndim != 2 or not 0 < points.shape[1] == words.shape[1]:
         raise ValueError(
             f"Need (F, D) descriptors and (K, D) words, not {points.shape} and {words.shape}."
         )
     if not 1 <= count <= len(words):
         raise ValueError(f"Cannot take the {count} nearest of {len(words)} words.")
-    # |x - w|^2 is least where x.w - |w|^2 / 2 is greatest, and x.w is one matrix product.
-    offsets = 0.5 * np.einsum("ij,ij->i", words, words)
-    nearest = np.empty((count, len(points)), np.intp)
-    scores = np.empty((count, len(points)), np.float32)
-    rows = max(256, _BLOCK_SCORES // len(words))
-    for start in range(0, len(points), rows):
-        block = slice(start, start + rows)
-        products = words @ points[block].astype(np.float32, copy=False).T
-        nearest[:, block], scores[:, block] = _best_rows(products, offsets, count)
-    return nearest.T, scores.T
+    index = remembered_index(words)
+    nearest, squares = zip(*(search(part, index, count) for part in _blocks(points)), strict=True)
+    return np.concatenate(nearest), np.concatenate(squares)
+
+
+def _blocks(points: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(points, 1 + len(points) // _BLOCK)
 
 
 def kmeans(points: ArrayLike, k: int, *, iterations: int = 10, seed: int = 0) -> np.ndarray:
@@ -88,7 +86,9 @@ def kmeans(points: ArrayLike, k: int, *, iterations: int = 10, seed: int = 0) ->
     (k, D) float32 array
         The centres.
     """
-    points = np.ascontiguousarray(points, np.float32)
+    from scenelab.kernels.words import index_of, search
+
+    points = np.require(points, np.float32, ["C", "W", "A"])
     if points.ndim != 2 or not 1 <= k <= len(points):
         raise ValueError(
             f"k-means for {k} centres needs an (F, D) array with F >= {k}, not {points.shape}."
@@ -97,10 +97,14 @@ def kmeans(points: ArrayLike, k: int, *, iterations: int = 10, seed: int = 0) ->
         raise ValueError("The points hold NaN or infinite values.")
     rng = np.random.default_rng(seed)
     centres = points[rng.choice(len(points), k, replace=False)]
-    parts = np.array_split(points, -(-len(points) // 4096))
+
+    def owners_in(index: Any) -> np.ndarray:
+        parts = map_threads(lambda part: search(part, index, 1)[0], _blocks(points))
+        return np.concatenate(parts).ravel()
+
     for left in reversed(range(iterations)):
-        owners = np.concatenate(map_threads(lambda part: nearest_words(part, centres), parts))
-        sums, counts = _sum_by_owner(points, owners, k)
+        owners = owners_in(index_of(centres))
+        sums, counts = _sums_by_owner(points, owners, k), np.bincount(owners, minlength=k)
         used = counts > 0
         centres[used] = sums[used] / counts[used, None]
         if left and not used.all():  # restart the unused centres at the worst-served points
@@ -109,39 +113,10 @@ def kmeans(points: ArrayLike, k: int, *, iterations: int = 10, seed: int = 0) ->
     return centres
 
 
-@njit(cache=True, nogil=True)
-def _best_rows(
-    scores: np.ndarray, offsets: np.ndarray, count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The `count` best of ``scores - offsets[:, None]`` in each column, by vectorised insertion."""
-    columns = scores.shape[1]
-    best = np.full((count, columns), -np.inf, np.float32)
-    index = np.zeros((count, columns), np.int32)
-    for word in range(len(offsets)):
-        row, offset = scores[word], offsets[word]
-        for rank in range(count - 1, 0, -1):
-            held, above = best[rank], best[rank - 1]
-            held_index, above_index = index[rank], index[rank - 1]
-            for i in range(columns):
-                score, old, upper = row[i] - offset, held[i], above[i]
-                old_index, upper_index = held_index[i], above_index[i]
-                kept = np.int32(word) if score > old else old_index
-                held_index[i] = upper_index if score > upper else kept
-                held[i] = upper if score > upper else (score if score > old else old)
-        held, held_index = best[0], index[0]
-        for i in range(columns):
-            score, old, old_index = row[i] - offset, held[i], held_index[i]
-            held[i] = score if score > old else old
-            held_index[i] = np.int32(word) if score > old else old_index
-    return index, best
+def _sums_by_owner(points: np.ndarray, owners: np.ndarray, k: int) -> np.ndarray:
+    """Each thread takes some of the owners, so the sums do not depend on how many there are."""
+    from scenelab.kernels.words import add_to_owners
 
-
-@njit(cache=True, nogil=True)
-def _sum_by_owner(points: np.ndarray, owners: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    sums, counts = np.zeros((k, points.shape[1])), np.zeros(k, np.intp)
-    for i in range(len(points)):
-        total, point = sums[owners[i]], points[i]
-        for j in range(len(point)):
-            total[j] += point[j]
-        counts[owners[i]] += 1
-    return sums, counts
+    sums, each = np.zeros((k, points.shape[1])), -(-k // core_count())
+    map_threads(lambda i: add_to_owners(points, owners, i, sums[i : i + each]), range(0, k, each))
+    return sums

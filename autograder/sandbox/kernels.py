@@ -16,9 +16,7 @@ from scenelab.errors import ScenelabError
 def compiled_kernels() -> Path:
     """A Numba cache folder, written by trusted code only."""
     # Numba trusts a cached kernel while its source file keeps its path, size and time.
-    sources = [
-        path for path in sorted(STUDENT_SIDE[0].glob("*.py")) if b"numba" in path.read_bytes()
-    ]
+    sources = sorted(STUDENT_SIDE[0].glob("kernels/*.py"))
     stamps = [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in sources]
     folder = private_cache() / "kernels" / digest(stamps, version("numba"), sys.version)
     return cached_folder(folder, _compile_into)
@@ -26,7 +24,7 @@ def compiled_kernels() -> Path:
 
 def _compile_into(folder: Path) -> None:
     result = subprocess.run(
-        [sys.executable, "-P", "-m", "scenelab.warm_up"],
+        [sys.executable, "-P", "-m", "scenelab.kernels.warm_up"],
         env={
             **os.environ,
             "NUMBA_CACHE_DIR": str(folder),

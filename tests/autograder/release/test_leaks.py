@@ -33,7 +33,7 @@ NOT_CALLED = (
     "__main__",
     "cli",
     "doctor",
-    "warm_up",
+    "kernels",
     "workspace",
     *("checking.conditions", "checking.meter", "checking.runner", "checking.importing"),
     "experiments",

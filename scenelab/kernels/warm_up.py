@@ -1,8 +1,8 @@
-"""``python -m scenelab.warm_up`` compiles every Numba kernel, so that first use is quick."""
+"""``python -m scenelab.kernels.warm_up`` compiles every kernel, so that first use is quick."""
 
 import numpy as np
 
-from scenelab.distances import sum_of_minima
+from scenelab.distances import chi_squared, sum_of_minima
 from scenelab.mixture import fit_mixture
 from scenelab.sift import dsift
 
@@ -13,6 +13,7 @@ def warm_up() -> None:
     descriptors = dsift(image)[1]
     fit_mixture(descriptors, 2, iterations=1)  # starts with k-means
     sum_of_minima(descriptors, descriptors)
+    chi_squared(descriptors, descriptors)
 
 
 if __name__ == "__main__":
