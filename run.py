@@ -2,6 +2,7 @@
 """Set up scenelab on first use, then run it.
 
 python3 run.py lab      open the first notebook
+python3 run.py install  fetch now what would wait for its first use, such as PyTorch
 python3 run.py demo     grade a small generated class (not in a student release)
 python3 run.py test     run the project's tests (not in a student release)
 python3 run.py WORDS    the same as `scenelab WORDS`; try `check`, or `--help`
@@ -20,7 +21,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 IS_RELEASE = not (ROOT / "autograder").is_dir()
-RECIPE = b"".join((ROOT / name).read_bytes() for name in ("environment.yml", "pyproject.toml"))
+FIRST_NEED = ROOT / "scenelab" / "first_need.py"
+RECIPE = b"".join(
+    map(Path.read_bytes, [ROOT / "environment.yml", ROOT / "pyproject.toml", FIRST_NEED])
+)
 # `nbgrader submit` copies a release's whole folder, so its environment lives elsewhere. All the
 # releases that one scenelab made have the same recipe, and share it.
 SHARED = Path.home() / ".scenelab" / hashlib.sha256(RECIPE).hexdigest()[:12]
@@ -28,6 +32,7 @@ ENV = SHARED if IS_RELEASE else ROOT / ".venv"
 STAMP = ENV / "scenelab-ready"  # written last: without it, an install was interrupted
 LOG = ENV.with_name(ENV.name + ".log")
 PROGRAM_FOLDERS = [ENV, ENV / "Scripts", ENV / "Library/bin"] if os.name == "nt" else [ENV / "bin"]
+UV_FOLDER = ENV / "uv"
 
 
 def say(message: str) -> None:
@@ -50,10 +55,10 @@ def succeeds(*command: str, **variables: str) -> bool:
         return subprocess.call(command, cwd=ROOT, env=env, stdout=log, stderr=log) == 0
 
 
-def require(*command: str) -> None:
-    if not succeeds(*command):
+def require(has_worked: bool, advice: str = "Run the same command to try again.") -> None:
+    if not has_worked:
         say("\n".join(LOG.read_text(errors="replace").splitlines()[-15:]))
-        sys.exit(f"Set-up failed; the whole log is {LOG}. Run the same command to try again.")
+        sys.exit(f"Set-up failed; the whole log is {LOG}. {advice}")
 
 
 def python_version() -> str:
@@ -61,78 +66,111 @@ def python_version() -> str:
     return re.findall(r"python=([\d.]+)", (ROOT / "environment.yml").read_text())[0]
 
 
-def install_scenelab(extras: str) -> None:
-    """A clone is installed in place. A release is copied, so that its folder may move."""
-    pip = [python(), "-m", "pip", "install"]
-    if not IS_RELEASE:
-        require(*pip, "--editable", f".{extras}")
-        return
-    with tempfile.TemporaryDirectory() as folder:  # pip leaves files where it builds
-        shutil.copy(ROOT / "pyproject.toml", folder)
-        for package in ("scenelab", "data_scripts"):
-            shutil.copytree(ROOT / package, Path(folder, package))
-        require(*pip, folder + extras)
+def conda() -> str | None:
+    return next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
 
 
-def install_with_conda(conda: str) -> None:
+def uv() -> str | None:
+    return shutil.which("uv", path=str(UV_FOLDER / "bin")) or shutil.which("uv")
+
+
+def fetch_uv(with_python: str) -> None:
+    """It installs many times as fast as pip, and can fetch a Python."""
+    if not uv():
+        succeeds(with_python, "-m", "pip", "install", "--target", str(UV_FOLDER), "uv")
+
+
+def install(*words: str) -> bool:
+    """pip is the slow one, but it knows a university's mirror where uv may not."""
+    program = uv()
+    if program and succeeds(program, "pip", "install", "--python", python(), *words):
+        return True
+    return succeeds(python(), "-m", "pip", "install", *words)
+
+
+def create_with_conda(program: str) -> None:
     options = ["--yes", "--prefix", str(ENV), "--override-channels", "--channel", "conda-forge"]
     packages = [f"python={python_version()}", "pip"]
     if sys.platform == "linux":
-        packages += ["bubblewrap"]
-    if sys.platform == "linux" and not shutil.which("nvidia-smi"):
-        # There PyPI's PyTorch brings gigabytes of CUDA. Unlike MKL, OpenBLAS is as fast on AMD.
-        packages += ["pytorch=*=cpu_generic*", "torchvision=*=cpu*", "libblas=*=*openblas"]
-    require(conda, "create", *options, *packages)
-    succeeds(conda, "install", *options, "vlfeat")  # optional, and only cyvlfeat needs it
-    install_scenelab("[deep]" if IS_RELEASE else "[deep,cluster,dev]")
+        packages += ["bubblewrap", "libstdcxx"]  # for the sandbox, and for conda's PyTorch
+    require(succeeds(program, "create", *options, *packages))
+    fetch_uv(python())
 
 
-def base_python() -> list[str]:
-    """A Python of that version. On a later one, pip would spend long compiling, if it could."""
+def create_without_conda() -> None:
     version = python_version()
-    if "{}.{}".format(*sys.version_info) == version:
-        return [sys.executable]
-    for command in ([f"python{version}"], ["py", f"-{version}"]):
-        if shutil.which(command[0]) and succeeds(*command, "-c", "import ensurepip"):
-            return command
-    sys.exit(
+    is_right = "{}.{}".format(*sys.version_info) == version
+    fetch_uv(sys.executable)
+    program, wanted = uv(), sys.executable if is_right else version
+    venv = ["venv", "--seed", "--allow-existing", "--no-project", "--python", wanted, str(ENV)]
+    if program and succeeds(program, *venv):
+        return
+    pythons = [[sys.executable]] if is_right else [[f"python{version}"], ["py", f"-{version}"]]
+    require(
+        any(
+            shutil.which(words[0]) and succeeds(*words, "-m", "venv", str(ENV)) for words in pythons
+        ),
         f"scenelab needs Python {version}, the newest for which all its libraries are built. "
-        "Install that beside your own, or else micromamba, mamba or conda, and run this again."
+        "Install that, or else uv, micromamba, mamba or conda, and run this again.",
     )
 
 
-def install_with_pip() -> None:
-    require(*base_python(), "-m", "venv", str(ENV))
-    install_scenelab("" if IS_RELEASE else "[dev]")
+def install_scenelab() -> None:
+    """A clone is installed in place. A release is copied, so that its folder may move."""
+    if not IS_RELEASE:
+        require(install("--editable", "."))
+        return
+    with tempfile.TemporaryDirectory() as folder:  # a build leaves files behind
+        shutil.copy(ROOT / "pyproject.toml", folder)
+        for package in ("scenelab", "data_scripts"):
+            shutil.copytree(ROOT / package, Path(folder, package))
+        require(install(folder))
 
 
-def install_cyvlfeat() -> None:
-    pip = [python(), "-m", "pip", "install"]
-    flags = {"CFLAGS": f'"-I{ENV}/include"', "LDFLAGS": f'"-L{ENV}/lib" "-Wl,-rpath,{ENV}/lib"'}
-    if not (
-        succeeds(*pip, "cython", "setuptools", "wheel")
-        and succeeds(*pip, "--no-build-isolation", "--no-deps", "cyvlfeat", **flags)
-        and succeeds(python(), "-c", "import cyvlfeat.sift")
-    ):
-        say("cyvlfeat does not build here. Nothing needs it: scenelab.sift.dsift does the same.")
+def library_folder() -> Path:
+    inside = "Lib" if os.name == "nt" else f"lib/python{python_version()}"
+    return ENV / inside / "site-packages"
+
+
+def leave_the_rest_for_first_need() -> None:
+    tools = [str(Path(program).parent) for program in (uv(), conda()) if program]
+    (ENV / "tools").write_text(os.pathsep.join(tools), "utf-8")
+    shutil.copy(FIRST_NEED, library_folder() / "scenelab_first_need.py")
+    (library_folder() / "scenelab_first_need.pth").write_text("import scenelab_first_need")
 
 
 def ensure_environment() -> None:
     wanted = hashlib.sha256(os.fsencode(ENV) + RECIPE).hexdigest()  # an environment cannot move
     if STAMP.is_file() and STAMP.read_text() == wanted:
         return
-    conda = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
-    say(f"Setting up {ENV} with {Path(conda or 'pip').stem}. This takes a few minutes, once.")
+    say(f"Setting up {ENV}. This takes a minute or so, once.")
     shutil.rmtree(ENV, ignore_errors=True)
     ENV.parent.mkdir(parents=True, exist_ok=True)
     LOG.write_text("")
-    if conda:
-        install_with_conda(conda)
+    if program := conda():
+        create_with_conda(program)
     else:
-        install_with_pip()
-    install_cyvlfeat()
+        create_without_conda()
+    install_scenelab()
+    leave_the_rest_for_first_need()
     STAMP.write_text(wanted)
     LOG.unlink()
+
+
+def ensure_everything() -> None:
+    """A grader has whatever students may use, compiled, since its sandbox cannot write that."""
+    if (stamp := ENV / "scenelab-whole").is_file():
+        return
+    if subprocess.call([python(), "-P", "-m", "scenelab_first_need"], env=activated()):
+        sys.exit(1)
+    if not IS_RELEASE:
+        say("Installing the tools for grading and testing, once.")
+        require(install("--editable", ".[cluster,dev]"))
+        succeeds(
+            python(), "-m", "compileall", "-qq", "-j0", "-x", "[/]tests[/]", str(library_folder())
+        )
+        LOG.unlink()
+    stamp.touch()
 
 
 def main(words: list[str]) -> int:
@@ -140,6 +178,10 @@ def main(words: list[str]) -> int:
         print(__doc__)
         return 0
     ensure_environment()
+    if words[0] == "install" or (words[0] in ("course", "test") and not IS_RELEASE):
+        ensure_everything()
+    if words[0] == "install":
+        return 0
     if words[0] == "lab":
         os.chdir(ROOT)
         first = "00_start.ipynb" if IS_RELEASE else "notebooks/00_start.ipynb"

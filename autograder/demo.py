@@ -1,5 +1,6 @@
 """Take a small generated class through nbgrader's whole cycle."""
 
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -66,6 +67,32 @@ def generated_class(assignment: FullAssignment) -> dict[str, dict[str, bytes]]:
     }
 
 
+def _do_the_work(name: str, files: dict[str, bytes], folder: Path) -> None:
+    write_files(folder, files)
+    if name == "complete":  # which therefore waits for a marker
+        answer_questions(folder, "A generated answer, for the marker to read.")
+
+
+def _use_exchange(course: Course) -> Iterator[str]:
+    yield "nbgrader release_assignment"
+    nbgrader(course, "release_assignment", course.name)
+    for name, files in generated_class(course.assignment).items():
+        yield f"nbgrader fetch_assignment and submit, as {name}"
+        (home := course.root.parent / "students" / name).mkdir(parents=True)
+        nbgrader(course, "fetch_assignment", course.name, student=home)
+        _do_the_work(name, files, home / course.name)
+        nbgrader(course, "submit", course.name, student=home)
+    yield "nbgrader collect"
+    nbgrader(course, "collect", course.name)
+
+
+def _hand_in_by_copying(course: Course) -> Iterator[str]:
+    yield "nbgrader's exchange does not run on Windows, so the work is copied into submitted/."
+    for name, files in generated_class(course.assignment).items():
+        folder = shutil.copytree(course.folder("release"), course.folder("submitted", name))
+        _do_the_work(name, files, folder)
+
+
 def run_demo(folder: Path) -> Iterator[str]:
     """Yields what is happening, and at the end where to look."""
     if folder.exists() and any(folder.iterdir()):
@@ -76,18 +103,10 @@ def run_demo(folder: Path) -> Iterator[str]:
     course = create_course(
         folder / "course", whole.with_settings(notebooks=list(whole.notebooks[:3]))
     )
-    for step in ("generate_assignment", "release_assignment"):
-        yield f"nbgrader {step}"
-        nbgrader(course, step, course.name)
-    for name, files in generated_class(course.assignment).items():
-        yield f"nbgrader fetch_assignment and submit, as {name}"
-        (home := course.root.parent / "students" / name).mkdir(parents=True)
-        nbgrader(course, "fetch_assignment", course.name, student=home)
-        write_files(home / course.name, files)
-        if name == "complete":  # which therefore waits for a marker
-            answer_questions(home / course.name, "A generated answer, for the marker to read.")
-        nbgrader(course, "submit", course.name, student=home)
-    for step in ("collect", "autograde", "generate_feedback"):
+    yield "nbgrader generate_assignment"
+    nbgrader(course, "generate_assignment", course.name)
+    yield from _hand_in_by_copying(course) if sys.platform == "win32" else _use_exchange(course)
+    for step in ("autograde", "generate_feedback"):
         yield f"nbgrader {step}"
         nbgrader(course, step, course.name)
     yield "nbgrader export"

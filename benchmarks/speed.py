@@ -3,7 +3,6 @@
 It needs the scenes, cyvlfeat, and `pip install faiss-cpu kornia`. A ratio is peer time / our time.
 """
 
-import json
 import os
 import sys
 from collections.abc import Callable
@@ -16,7 +15,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from autograder import reference
-from benchmarks.measure import best_seconds, classic_baseline, python, row, scenelab
+from benchmarks.measure import best_seconds, python, row
 from scenelab.datasets import load_dataset
 from scenelab.descriptors import sample_descriptors, sift_grid
 from scenelab.distances import chi_squared, sum_of_minima
@@ -169,25 +168,6 @@ def encodings() -> None:
         compare("GIST of one image", lambda: reference.gist(image, bank), peers)
 
 
-def pipelines() -> None:
-    baseline = classic_baseline()
-    row(
-        "Classic baseline, whole process",
-        "",
-        baseline,
-        f"{json.loads(baseline.output)['accuracy']:.1%}",
-    )
-    for name, data in (
-        ("bow-svm", "scenes"),
-        ("pyramid", "scenes"),
-        ("combined", "scenes"),
-        ("fisher", "scenes-full"),
-    ):
-        cost = scenelab("run", name, "--solution", "reference", "--data", data, "--json")
-        ratio = f"classic baseline ({baseline.seconds / cost.seconds:.2f}x)"
-        row(f"`{name}` on `{data}`", cost, ratio, f"{json.loads(cost.output)['accuracy']:.1%}")
-
-
 _SWEEP = """
 from autograder import reference as code
 from scenelab.datasets import load_dataset
@@ -234,6 +214,6 @@ def rendering() -> None:
 if __name__ == "__main__":
     row("Work", "Ours", "Peers", "Quality")
     row(*["---"] * 4)
-    for section in (pipelines, sweep, words, kernels, encodings, training, rendering, sift):
+    for section in (sweep, words, kernels, encodings, training, rendering, sift):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()

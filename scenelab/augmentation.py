@@ -23,7 +23,9 @@ def vary_views(views: Tensor) -> Tensor:
     shift = torch.empty(count, 2, 1).uniform_(-SHIFT, SHIFT)
     warps = torch.cat([scale.diag_embed(), shift], dim=2).to(views.device)
     grid = affine_grid(warps, list(images.shape), align_corners=False)
-    varied = grid_sample(images, grid, padding_mode="border", align_corners=False)
+    # The same as padding_mode="border", which Apple's MPS may lack.
+    edge = 1 - 1 / grid.new_tensor([images.shape[-1], images.shape[-2]])
+    varied = grid_sample(images, grid.clamp(-edge, edge), align_corners=False)
     return varied.round().to(views.dtype).unflatten(1, (few, -1))
 
 

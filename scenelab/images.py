@@ -74,7 +74,8 @@ def open_image(path: ImagePath, *, color: bool = False, max_side: int = MAX_SIDE
         raise DataError(f"Cannot read the image {Path(path)}: {error}") from error
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    image = image.convert(mode)
+    if image.mode != mode:
+        image = image.convert(mode)
     image.thumbnail((max_side, max_side))
     return image
 

@@ -61,17 +61,22 @@ def _fast_arithmetic(device: torch.device) -> AbstractContextManager[Any]:
 
 
 class DinoV2(torch.nn.Module):
-    """A pretrained DINOv2-small: (N, 3, 224, 224) standardised images in, (N, 384) features out."""
+    """A pretrained DINOv2-small: (N, 3, side, side) standardised images in, (N, 384) features out.
 
-    def __init__(self) -> None:
+    `side` is a multiple of 14.
+    """
+
+    def __init__(self, side: int = 224) -> None:
         super().__init__()
-        self.network: Any = pretrained(DINO_V2, img_size=224)
+        self.network: Any = pretrained(DINO_V2, img_size=side)
         for block in self.network.blocks:
             block.attn.fused_attn = False  # five times as slow in bfloat16 on OpenBLAS
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
         with _fast_arithmetic(images.device):
-            return self.network(images).float()
+            tokens = self.network.forward_features(images).float()
+        # The mean of the squares' outputs validates better than the class token, which is first.
+        return tokens[:, 1:].mean(dim=1)
 
 
 class ViewBackbone(torch.nn.Module):

@@ -1,7 +1,6 @@
 """run.py, with a stand-in for conda. .ci/check_installs runs the real installers."""
 
 import os
-import shutil
 import subprocess
 import sys
 
@@ -17,17 +16,21 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="The stand-in is a shell
 CONDA = """#!/bin/sh
 echo "$1" >> calls
 [ "$1" = create ] || exit 0
-mkdir -p .venv/bin
-printf '#!/bin/sh\\ncase "$*" in *cyvlfeat*) exit 1;; esac\\necho ran "$@"\\n' > .venv/bin/python
+mkdir -p .venv/bin .venv/lib/python{}.{}/site-packages
+printf '#!/bin/sh\\necho ran "$@"\\n' > .venv/bin/python
 chmod +x .venv/bin/python
 [ ! -e offline ] || { echo "no network"; exit 1; }
-"""
+""".replace("{}.{}", (PROJECT / ".python-version").read_text().strip())
+
+
+def copy_launcher(folder):
+    names = "run.py", "environment.yml", "pyproject.toml", "scenelab/first_need.py"
+    write_files(folder, {name: (PROJECT / name).read_bytes() for name in names})
+    (folder / "autograder").mkdir()
 
 
 def test_recovers_from_a_failed_install_and_then_starts_at_once(tmp_path):
-    for name in ("run.py", "environment.yml", "pyproject.toml"):
-        shutil.copy(PROJECT / name, tmp_path)
-    (tmp_path / "autograder").mkdir()
+    copy_launcher(tmp_path)
     (tmp_path / "micromamba").write_text(CONDA)
     (tmp_path / "micromamba").chmod(0o755)
 
@@ -41,19 +44,18 @@ def test_recovers_from_a_failed_install_and_then_starts_at_once(tmp_path):
     assert failed.returncode and "no network" in failed.stderr and "try again" in failed.stderr
     (tmp_path / "offline").unlink()
     first, second = launch(), launch()
-    assert "cyvlfeat does not build here" in first.stderr
+    assert "Setting up" in first.stderr
     assert first.stdout == second.stdout == "ran -P -m scenelab check svm\n"
     assert not second.stderr
     assert (tmp_path / "calls").read_text().split().count("create") == 2
 
 
 def test_names_the_python_that_it_needs(tmp_path):
-    for name in ("run.py", "pyproject.toml"):
-        shutil.copy(PROJECT / name, tmp_path)
-    (tmp_path / "autograder").mkdir()
+    copy_launcher(tmp_path)
     (tmp_path / "environment.yml").write_text("  - python=3.99\n")
     command = [sys.executable, tmp_path / "run.py", "check"]
-    result = subprocess.run(command, env={"PATH": ""}, capture_output=True, text=True, check=False)
+    env = {"PATH": "", "PIP_NO_INDEX": "1"}
+    result = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
     assert result.returncode and "needs Python 3.99" in result.stderr
 
 

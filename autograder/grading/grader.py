@@ -26,7 +26,7 @@ from autograder.sandbox.process import Confinement, Isolation
 from autograder.sandbox.remote import RemoteStudent
 from scenelab.assignment import Task
 from scenelab.checking.importing import PUBLIC_PACKAGE, importing_from
-from scenelab.checking.runner import ACCURACY_FIXTURE, Outcome, Suite, run_checks
+from scenelab.checking.runner import ACCURACY_FIXTURE, Outcome, Suite, fetch_torch, run_checks
 from scenelab.datasets import SCENE_SETS
 from scenelab.errors import DataError, ScenelabError
 from scenelab.workspace.files import write_files
@@ -109,7 +109,8 @@ class Grader:
         private = [path for path in (self.root, self.assignment.folder, folder) if path]
         if settings.data not in SCENE_SETS:
             private.append((self.root or Path.cwd()) / Path(settings.data).expanduser())
-        needs_torch = any(task.needs_torch for task in tasks)
+        if needs_torch := any(task.needs_torch for task in tasks):
+            fetch_torch()
         confinement = Confinement(isolation, settings.limits, private, needs_torch, self.deadline)
         with tempfile.TemporaryDirectory(dir=private_cache(), ignore_cleanup_errors=True) as name:
             scratch = Path(name)

@@ -9,12 +9,6 @@ from scenelab.distances import chi_squared, sum_of_minima
 from scenelab.metrics import mean_accuracy
 from scenelab.words import closest_words
 
-### BEGIN SOLUTION
-from sklearn.metrics import euclidean_distances
-from sklearn.model_selection import StratifiedKFold
-from sklearn.svm import SVC
-### END SOLUTION
-
 # classify(train_feats, train_labels, test_feats) returns one label for each test row.
 Classifier = Callable[[np.ndarray, list[str], np.ndarray], Sequence[str]]
 
@@ -44,6 +38,8 @@ def cross_validate(
         `folds` or by one less are both accepted.
     """
     ### BEGIN SOLUTION
+    from sklearn.model_selection import StratifiedKFold  # here, since it is slow to import
+
     names = np.asarray(labels)
     scores = []
     for kept, held in StratifiedKFold(folds, shuffle=True, random_state=0).split(feats, names):
@@ -269,6 +265,8 @@ def kernel_matrix(a: np.ndarray, b: np.ndarray, kind: str, sigma: float = 1.0) -
     (N, M) float array
     """
     ### BEGIN SOLUTION
+    from sklearn.metrics import euclidean_distances
+
     if kind == "rbf":
         return np.exp(-euclidean_distances(a, b, squared=True) / (2 * sigma**2))
     if kind == "chi2":
@@ -301,6 +299,8 @@ def kernel_svm_classify(
     list or array of M labels
     """
     ### BEGIN SOLUTION
+    from sklearn.svm import SVC
+
     names = np.unique(train_labels)
     columns = []
     for name in names:

@@ -7,10 +7,6 @@ import numpy as np
 
 from scenelab.words import nearest_words
 
-### BEGIN SOLUTION
-from sklearn.linear_model import LogisticRegression
-### END SOLUTION
-
 
 def color_histogram(image: np.ndarray, bins: int = 4) -> np.ndarray:
     """Count an image's pixels by colour.
@@ -157,6 +153,8 @@ def cost_sensitive_classify(
     list or array of M labels
     """
     ### BEGIN SOLUTION
+    from sklearn.linear_model import LogisticRegression  # here, since it is slow to import
+
     model = LogisticRegression(alpha=1 / C, class_weight=dict(class_weights), max_iter=2000)
     return model.fit(train_feats, train_labels).predict(test_feats).tolist()
     ### END SOLUTION

@@ -11,6 +11,14 @@ from autograder.cache import cached_folder
 from autograder.files import STUDENT_SIDE, digest, private_cache
 from scenelab.errors import ScenelabError
 
+# The imports leave bytecode, which uv does not make and a worker cannot write.
+_WARM_UP = """
+from scenelab.checking.conditions import prepare_process
+from scenelab.kernels.warm_up import warm_up
+prepare_process()
+warm_up()
+"""
+
 
 @cache
 def compiled_kernels() -> Path:
@@ -24,7 +32,7 @@ def compiled_kernels() -> Path:
 
 def _compile_into(folder: Path) -> None:
     result = subprocess.run(
-        [sys.executable, "-P", "-m", "scenelab.kernels.warm_up"],
+        [sys.executable, "-P", "-c", _WARM_UP],
         env={
             **os.environ,
             "NUMBA_CACHE_DIR": str(folder),

@@ -194,7 +194,10 @@ class RemoteStudent(Student):
             ) from error
         for library in PROMISED_LIBRARIES:
             if text == f"No module named {library!r}" and find_spec(library) is None:
-                raise ScenelabError(f"The submission uses {library}; install it for the grader.")
+                raise ScenelabError(
+                    f"The submission uses {library}; install it for the grader, "
+                    "as `python3 run.py install` does."
+                )
         disk_full = text.startswith((f"[Errno {errno.ENOSPC}]", f"[Errno {errno.EFBIG}]"))
         if disk_full and self._confinement.isolation != "bubblewrap":
             raise ScenelabError("The grader's disk is full.")

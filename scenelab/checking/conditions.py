@@ -1,5 +1,6 @@
 """What a student's code finds around it in grading. `submit` rehearses under the same."""
 
+import gc
 import os
 import random
 import signal
@@ -15,7 +16,12 @@ SYSTEM_PATHS = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "
 # Students are told that they may use these, so a grader without one is at fault.
 PROMISED_LIBRARIES = ("cv2", "cyvlfeat", "mahotas", "timm", "torch", "torchvision")
 _CORE_LIBRARIES = ("numba", "PIL", "scipy", "skimage", "sklearn", "scenelab", "data_scripts")
-_PRELOADED = ("scenelab.descriptors", "scenelab.words", "sklearn.svm")
+_PRELOADED = (
+    "scenelab.descriptors",
+    "scenelab.kernels.sift",
+    "scenelab.kernels.words",
+    "sklearn.svm",
+)
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "OPENCV_FOR_THREADS")
 
 
@@ -46,6 +52,7 @@ def environment(scratch: Path, *more_to_import: Path) -> dict[str, str]:
         "MPLBACKEND": "Agg",
         "LOKY_MAX_CPU_COUNT": "1",
         "HF_HUB_OFFLINE": "1",
+        "SCENELAB_NO_INSTALLS": "1",
     }
     if os.name == "nt":  # which needs these to load libraries
         variables |= {name: os.environ[name] for name in ("SYSTEMROOT", "PATH")}
@@ -56,12 +63,15 @@ def prepare_process(more_libraries: Iterable[str] = ()) -> set[str]:
     """Load the usual libraries. Returns the modules that came along, for `make_way`."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # an interruption is not the code's own error
     import_module("numpy")
+    gc.disable()  # loading makes many objects, and no garbage
     before = set(sys.modules)
     for module in (*_PRELOADED, *more_libraries):
         with suppress(ImportError):  # it is reported if the student's code needs it
             import_module(module)
     # There is one thread, and Numba would raise at a request for more.
     import_module("numba").set_num_threads = lambda n: None  # type: ignore[attr-defined]
+    gc.freeze()
+    gc.enable()
     return set(sys.modules) - before - {*PROMISED_LIBRARIES, *_CORE_LIBRARIES}
 
 

@@ -5,7 +5,7 @@ import os
 import tempfile
 import traceback
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
@@ -26,6 +26,7 @@ from scenelab.checking.student import Student
 from scenelab.errors import ScenelabError
 
 ACCURACY_FIXTURE = "exam"  # a check that asks for it measures accuracy on hidden data
+NEEDS_TORCH = "This task needs PyTorch; `scenelab doctor` says how to get it."
 _UNUSED_PLUGINS = (
     *("cacheprovider", "debugging", "faulthandler", "logging", "terminal"),
     *("threadexception", "unraisableexception"),
@@ -134,7 +135,7 @@ class _Plugin:
     def pytest_runtest_call(self, item: pytest.Item) -> None:
         outcome = self.outcomes[item]
         if self._student.assignment.tasks[outcome.task].needs_torch and find_spec("torch") is None:
-            raise ScenelabError("This task needs PyTorch; `scenelab doctor` says how to get it.")
+            raise ScenelabError(NEEDS_TORCH)
         self._student.begin(outcome.task, hidden_data=outcome.measures_accuracy)
 
     @pytest.hookimpl(tryfirst=True)
@@ -178,6 +179,13 @@ def _failed_assertion(error: BaseException, outcome: Outcome, item: pytest.Item)
 
 def _how_it_broke(file: Path, error: BaseException) -> str:
     return f"The check {file.parent.name}/{file.name} itself broke: {type(error).__name__}: {error}"
+
+
+def fetch_torch() -> None:
+    """Where run.py made the environment, importing it installs it."""
+    if find_spec("torch") is None:
+        with suppress(ImportError):
+            import torch  # noqa: F401
 
 
 def run_checks(

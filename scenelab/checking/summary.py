@@ -7,7 +7,7 @@ from functools import cached_property
 from scenelab.assignment import Task
 from scenelab.checking.diagnosis import diagnoses
 from scenelab.checking.importing import PUBLIC_PACKAGE
-from scenelab.checking.runner import Outcome, Suite, run_checks
+from scenelab.checking.runner import NEEDS_TORCH, Outcome, Suite, fetch_torch, run_checks
 from scenelab.checking.student import LocalStudent
 from scenelab.workspace.answers import ANSWERED, question_states
 from scenelab.workspace.folder import Workspace
@@ -35,6 +35,8 @@ class PublicResults:
         student = student or LocalStudent(workspace.folder, workspace.assignment)
         known = {} if known is None else known
         new = [task for task in tasks if task not in known]
+        if new and all(task.needs_torch for task in new):  # an overview downloads nothing
+            fetch_torch()
         outcomes = (
             run_checks([Suite(PUBLIC_PACKAGE, workspace.checks)], new, student) if new else []
         )
@@ -52,7 +54,8 @@ class PublicResults:
         if self._all(task, "not_started"):
             return "not started"
         if self._all(task, "not_graded"):
-            return "cannot be checked here"
+            is_waiting = outcomes[0].message == NEEDS_TORCH
+            return "needs PyTorch" if is_waiting else "cannot be checked here"
         if self._all(task, "passed"):
             return f"all {len(outcomes)} checks pass"
         return f"{sum(o.status == 'passed' for o in outcomes)} of {len(outcomes)} checks pass"

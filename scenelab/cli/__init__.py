@@ -1,5 +1,7 @@
 """The `scenelab` command. Each command imports what it needs, so that starting is quick."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -14,6 +16,7 @@ from scenelab.cli.running import predict, run
 from scenelab.errors import DataError, ScenelabError
 
 ENTRY_POINTS = "scenelab.commands"  # each is a function that takes `main`, and adds to it
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class Commands(click.Group):
@@ -55,6 +58,10 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 def main() -> None:
     """A computer-vision assignment, from tiny images to multi-view networks."""
+    # Libraries make a million objects as they load. Looking for garbage among them, again and
+    # again and then at exit, would take a quarter of a short command's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     # Redirected output on Windows has no arrows or Greek letters, and printing one would raise.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

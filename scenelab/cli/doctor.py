@@ -51,6 +51,8 @@ def findings() -> list[Finding]:
     ] or [Finding(f"the libraries, and Python {sys.version.split()[0]} at {sys.executable}")]
     problem = _import_problem("torch", "timm")
     fix = problem and f"{problem}Run: {pip} torch torchvision timm"
+    if problem and "scenelab_first_need" in sys.modules:
+        fix = "It is installed when it is first needed, or now by: python3 run.py install"
     found.append(Finding("PyTorch and timm, for deep features and notebook 06", fix))
     fix = (
         _import_problem("cyvlfeat.sift") and "Nothing needs it: scenelab.sift.dsift does the same."

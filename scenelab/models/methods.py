@@ -88,7 +88,7 @@ METHODS = {
     "pyramid": Method(_fine_words, _pyramids, IntersectionSvms()),
     "combined": Method(_fine_words, _combined, IntersectionSvms()),
     "fisher": Method(_mixture, _fisher_vectors, LongLinearSvms(C=9)),
-    "deep": Method(_nothing, _network_features, LinearSvms()),
+    "deep": Method(_nothing, _network_features, LinearSvms(C=9)),
     "multiview-bow": Method(_view_words, _view_bags, Probabilities()),
 }  # and mvcnn, which learns its feature and its classifier together
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scenelab.datasets import Dataset
-from scenelab.descriptors import sift_grid
+from scenelab.images import load_image
 from scenelab.parallel import progress_bar, stack_rows
 from scenelab.pipelines.fisher import span_coordinates
 from scenelab.pipelines.pyramids import (
@@ -15,10 +15,12 @@ from scenelab.pipelines.pyramids import (
     SIZE,
     SOFT_SIGMA,
     STEP,
+    folded,
     gists,
     pyramids,
     with_mirror_image,
 )
+from scenelab.sift import dsift
 
 type Score = tuple[float, float]  # the mean and the spread from cross-validation
 
@@ -55,7 +57,7 @@ def hard_and_soft(
     kernel_codebook, size = code.kernel_codebook, len(vocabulary)
 
     def bags_of(i: int) -> np.ndarray:
-        descriptors = sift_grid(data.train_paths[i], STEP, SIZE).descriptors
+        _, descriptors = dsift(load_image(data.train_paths[i]), STEP, SIZE, fast=True)
         shuffled = np.random.default_rng(i).permutation(descriptors)
         words, votes = map(np.asarray, kernel_codebook(shuffled, vocabulary, SOFT_SIGMA))
         hard = [np.bincount(words[:n, 0], minlength=size) for n in counts]
@@ -108,7 +110,7 @@ class _Features:
 
     @cached_property
     def everything(self) -> np.ndarray:
-        histograms = with_mirror_image(self._soft_pyramid, len(self._vocabulary))
+        histograms = folded(self._soft_pyramid, len(self._vocabulary))
         return np.asarray(self._code.append_gist(histograms, self._gists, GIST_WEIGHT), np.float32)
 
 

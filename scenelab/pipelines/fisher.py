@@ -13,7 +13,9 @@ from scenelab.mixture import fit_mixture
 from scenelab.parallel import progress_bar, stack_rows
 from scenelab.sift import dsift
 
-SIZES, STEP, DIMENSIONS, BANDS = (3, 5, 8, 12), 5, 78, 3
+STEPS = {3: 4, 5: 5, 8: 7, 12: 9}  # for each size; large patches overlap much, so fewer will do
+STEP, DIMENSIONS, BANDS = 5, 78, 3  # another `step` scales all of those
+_SAMPLES, _SAMPLED_IMAGES = 100_000, 500
 _MIXTURE = "priors", "means", "variances"
 _TEST_ROWS = 500  # in memory at a time
 
@@ -25,13 +27,14 @@ class FisherEncoder:
         self, code: Any, paths: Sequence[str], gaussians: int = 128, step: int = STEP
     ) -> None:
         self._use(code, step)
-        rows = sample_descriptors(lambda path: np.hstack(self._sift(path, 12)), paths, 150_000)
+        some = paths[:: -(-len(paths) // _SAMPLED_IMAGES)]
+        rows = sample_descriptors(lambda path: np.hstack(self._sift(path, 12)), some, _SAMPLES)
         places, descriptors = rows[:, :2], rows[:, 2:]
         mean, axes = (np.asarray(a, np.float32) for a in code.fit_pca(descriptors, DIMENSIONS))
         # Two more columns, for a descriptor's place in the image.
         self._axes = [np.pad(a, ((0, 0), (0, 2))) for a in (axes, axes[MIRRORED])]
         self._offset = mean @ self._axes[0]
-        self.samples = self._points(places, descriptors, mirrored=False)
+        self.samples = self._points(places, descriptors)
         self.mixture = fit_mixture(self.samples, gaussians)
 
     def _use(self, code: Any, step: int) -> None:
@@ -52,28 +55,31 @@ class FisherEncoder:
         return encoder
 
     def _sift(self, path: str, step: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each descriptor's (y, x) from -0.5 to 0.5, and its RootSIFT."""
+        """Each descriptor's (y, x) from -0.5 to 0.5, and its RootSIFT, from the top down."""
         image = load_image(path)
-        grids = [dsift(image, step, size, fast=True) for size in SIZES]
+        grids = [
+            dsift(image, -(-own * step // STEP), size, fast=True) for size, own in STEPS.items()
+        ]
         frames, descriptors = map(np.concatenate, zip(*grids, strict=True))
-        places = frames / np.array(image.shape, np.float32) - 0.5
-        return places, np.asarray(self._root_sift(descriptors), np.float32)
+        downward = frames[:, 0].argsort(stable=True)
+        places = frames[downward] / np.array(image.shape, np.float32) - 0.5
+        return places, np.asarray(self._root_sift(descriptors[downward]), np.float32)
 
-    def _points(self, places: np.ndarray, descriptors: np.ndarray, mirrored: bool) -> np.ndarray:
-        points = descriptors @ self._axes[mirrored]
+    def _points(self, places: np.ndarray, descriptors: np.ndarray) -> np.ndarray:
+        """A mirrored scene is the same scene, so every second descriptor is mirrored."""
+        points = np.empty((len(places), len(self._offset)), np.float32)
+        for first, axes in enumerate(self._axes):
+            np.matmul(descriptors[first::2], axes, out=points[first::2])
         points -= self._offset
-        points[:, -2], points[:, -1] = places[:, 0], -places[:, 1] if mirrored else places[:, 1]
+        points[:, -2:] = places
+        points[1::2, -1] *= -1
         return points
 
     def _describe(self, path: str) -> np.ndarray:
         places, descriptors = self._sift(path, self._step)
-        bands = ((places[:, 0] + 0.5) * BANDS).astype(int)
-        vectors = []
-        for band in range(BANDS):
-            inside = places[bands == band], descriptors[bands == band]
-            # A mirrored scene is the same scene, so each descriptor counts both ways round.
-            points = np.vstack([self._points(*inside, mirrored) for mirrored in (False, True)])
-            vectors.append(self._fisher_vector(points, *self.mixture))
+        borders = np.searchsorted(places[:, 0], np.arange(1, BANDS) / BANDS - 0.5)
+        bands = np.split(self._points(places, descriptors), borders)
+        vectors = [self._fisher_vector(points, *self.mixture) for points in bands]
         return np.concatenate(vectors) / np.sqrt(BANDS)
 
     def encode(self, paths: Sequence[str]) -> np.ndarray:

@@ -33,10 +33,47 @@ def test_closest_words(rng, points, words, count):
     assert np.array_equal(nearest_words(descriptors, vocabulary), found[:, 0])
 
 
+@given(rngs, st.integers(1, 400), st.sampled_from([64, 128, 129]), st.sampled_from([1, 3, 40]))
+def test_words_that_vary_along_few_axes_are_still_found_exactly(rng, words, width, count):
+    axes = rng.normal(size=(rng.integers(1, 40), width))
+    descriptors, vocabulary = (
+        rng.normal(size=(n, len(axes))) @ axes + rng.normal(size=(n, width)) * noise
+        for n, noise in ((70, rng.choice([0, 1, 30])), (words, rng.choice([0, 0.5])))
+    )
+    count, exact = min(count, words), cdist(descriptors, vocabulary)
+    found, _ = closest_words(descriptors, vocabulary, count)
+    measured = np.take_along_axis(exact, found, 1)
+    np.testing.assert_allclose(measured, np.sort(exact)[:, :count], rtol=1e-5, atol=1e-4)
+
+
+@given(rngs, st.sampled_from([0, 10_000]))
+def test_a_tie_goes_to_the_first_word_however_far_from_zero(rng, offset):
+    axes = rng.integers(0, 2, (4, 128))
+    descriptors, vocabulary = (offset + rng.integers(0, 3, (n, 4)) @ axes for n in (50, 200))
+    expected = cdist(descriptors, vocabulary).argmin(axis=1)
+    assert np.array_equal(nearest_words(descriptors, vocabulary), expected)
+
+
+def test_a_vocabulary_that_is_changed_in_place_is_read_again():
+    vocabulary = np.eye(3, dtype=np.float32)
+    assert nearest_words([[1, 0, 0]], vocabulary) == [0]
+    vocabulary[[0, 2]] = vocabulary[[2, 0]]
+    assert nearest_words([[1, 0, 0]], vocabulary) == [2]
+
+
+def test_values_that_are_no_numbers_give_valid_words():
+    vocabulary = np.random.default_rng(0).random((70, 128))
+    descriptors, vocabulary[0] = vocabulary[:9].copy(), np.nan
+    descriptors[0], descriptors[1] = np.nan, np.inf
+    found = nearest_words(descriptors, vocabulary)
+    assert set(found) <= set(range(70)) and found[2:].tolist() == list(range(2, 9))
+
+
 @given(rngs, st.integers(1, 70), st.integers(1, 9), st.sampled_from([1, 7, 2049]))
 def test_histogram_comparisons(rng, rows, columns, width):
     a, b = (rng.random((n, width)) * (rng.random((n, width)) < 0.5) for n in (rows, columns))
     x = a[:, None]
+    np.testing.assert_allclose(sum_of_minima(a, a), sum_of_minima(a, a.copy()), 1e-4, 1e-6)
     np.testing.assert_allclose(sum_of_minima(a, b), np.minimum(x, b).sum(2), 1e-4, 1e-6)
     np.testing.assert_allclose(
         chi_squared(a, b), ((x - b) ** 2 / (x + b + 1e-99)).sum(2), 1e-4, 1e-6

@@ -8,5 +8,5 @@ if ! command -v micromamba >/dev/null; then
     curl -fsSL https://conda.anaconda.org/conda-forge/linux-64/micromamba-2.9.0-0.tar.bz2 |
         tar -xj -C /usr/local bin/micromamba
 fi
-python3 "$source/project/run.py" doctor
+python3 "$source/project/run.py" install
 bash "$source/run_autograder" prepare

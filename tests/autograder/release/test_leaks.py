@@ -33,6 +33,7 @@ NOT_CALLED = (
     "__main__",
     "cli",
     "doctor",
+    "first_need",
     "kernels",
     "workspace",
     *("checking.conditions", "checking.meter", "checking.runner", "checking.importing"),

@@ -1,0 +1,86 @@
+"""Each speed target, as a ratio in one run: ``python -m benchmarks.targets [SECTION ...]``.
+
+Every section runs twice: as the machine is, and held to AVX2 without bfloat16. The classic baseline
+uses neither, so it runs once. It needs the scenes, ModelNet10, cyvlfeat and `pip install faiss-cpu`.
+"""
+
+import json
+import os
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+from unittest import mock
+
+from autograder.assignment.full import load_assignment
+from autograder.authoring.catalogue import solution_files
+from benchmarks.grading import stock_classic
+from benchmarks.measure import classic_baseline, python, row, scenelab
+from scenelab.workspace.files import write_files
+
+SETTINGS = {
+    "As the machine is": {},
+    "Held to AVX2": {
+        "ONEDNN_MAX_CPU_ISA": "AVX2",
+        "ATEN_CPU_CAPABILITY": "avx2",
+        "NUMBA_CPU_NAME": "haswell",
+        "NUMBA_CPU_FEATURES": "",
+        "OPENBLAS_CORETYPE": "Haswell",
+        "FAISS_SIMD_LEVEL": "AVX2",
+    },
+}
+_PIPELINES = {
+    "bow-svm": "scenes",
+    "pyramid": "scenes",
+    "combined": "scenes",
+    "fisher": "scenes-full",
+    "multiview-bow": "modelnet10",
+}
+
+
+@cache
+def _baseline_seconds() -> float:
+    cost = classic_baseline()
+    row("The classic baseline", cost, f"{json.loads(cost.output)['accuracy']:.1%}")
+    return cost.seconds
+
+
+def pipelines(folder: Path) -> None:
+    for name, data in _PIPELINES.items():
+        baseline = _baseline_seconds()
+        cost = scenelab("run", name, "--solution", "reference", "--data", data, "--json")
+        ratios = f"{baseline / cost.seconds:.1f}x, or {cost.seconds / baseline:.2f} baselines"
+        row(f"`{name}` on `{data}`", cost, ratios, f"{json.loads(cost.output)['accuracy']:.1%}")
+
+
+def words(folder: Path) -> None:
+    print(python("-m", "benchmarks.speed", "words").output, end="", flush=True)
+
+
+def checks(folder: Path) -> None:
+    write_files(folder, solution_files(assignment := load_assignment()))
+    for task in assignment.tasks.values():
+        if not task.needs_torch:
+            row(f"`scenelab check {task.id}`", scenelab("check", task.id, cwd=folder))
+
+
+def notebooks(folder: Path) -> None:
+    """Like `benchmarks.lessons`, which it calls, this records the notebooks' figures."""
+    for name in load_assignment().notebooks[3:6]:
+        baseline, cost = _baseline_seconds(), python("-m", "benchmarks.lessons", name)
+        row(f"Notebook `{name}`", cost, f"{cost.seconds / baseline:.2f} baselines")
+
+
+def grading(folder: Path) -> None:
+    stock_classic(folder)
+
+
+if __name__ == "__main__":
+    for section in (pipelines, words, checks, grading, notebooks):
+        if section.__name__ not in sys.argv[1:] and sys.argv[1:]:
+            continue
+        for title, variables in SETTINGS.items():
+            print(f"\n{title}", flush=True)
+            with mock.patch.dict(os.environ, variables), tempfile.TemporaryDirectory() as name:
+                python("-m", "scenelab.kernels.warm_up")
+                section(Path(name))
