@@ -1,4 +1,4 @@
-"""From an empty home folder to the first open notebook: ``python -m benchmarks.set_up [COMMIT ...]``.
+"""From an empty home to the first open notebook: ``python -m benchmarks.set_up [COMMIT ...]``.
 
 Each commit is set up by its own run.py, with conda and without. Disk is all that is left behind,
 caches included. Downloads take as long as this machine's network makes them.

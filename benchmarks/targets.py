@@ -1,7 +1,7 @@
 """Each speed target, as a ratio in one run: ``python -m benchmarks.targets [SECTION ...]``.
 
 Every section runs twice: as the machine is, and held to AVX2 without bfloat16. The classic baseline
-uses neither, so it runs once. It needs the scenes, ModelNet10, cyvlfeat and `pip install faiss-cpu`.
+uses neither, so it runs once. It needs the scenes, ModelNet10, cyvlfeat and faiss-cpu.
 """
 
 import json

@@ -15,23 +15,37 @@ from scenelab.descriptors import sample_descriptors
 from scenelab.images import load_image
 from scenelab.parallel import stack_rows
 from scenelab.pipelines.costs import centre_and_spread, cheapest_c
-from scenelab.views import dense_sift, load_views, sift_with_height, view_files
+from scenelab.views import dense_sift, load_views, sift_with_height, surf, view_files
 from scenelab.words import kmeans
 
 Detector = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 WORDS = 1000  # better than 200, by cross-validation
 _VOCABULARY_OBJECTS = 200
+_MARGIN = 4  # pixels
 _PREFIX = "class "
+
+
+def _near(mask: np.ndarray) -> tuple[slice, slice]:
+    """The rows and the columns around the object."""
+    if not mask.any():
+        return slice(None), slice(None)
+    ys, xs = (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
+    rows, columns = (slice(max(0, at[0] - _MARGIN), at[-1] + 1 + _MARGIN) for at in (ys, xs))
+    return rows, columns
 
 
 def _describer(
     code: Any, detector: Detector, views: int | None
 ) -> Callable[[str], list[np.ndarray]]:
     isolate_object, on_object = code.isolate_object, code.on_object
-    return lambda folder: [
-        np.asarray(on_object(*detector(view), np.asarray(isolate_object(view), bool)))
-        for view in load_views(folder, views)
-    ]
+
+    def describe(view: np.ndarray) -> np.ndarray:
+        mask = np.asarray(isolate_object(view), bool)
+        if detector is surf:  # whose search is slow, and has no grid to keep to
+            view, mask = view[_near(mask)], mask[_near(mask)]
+        return np.asarray(on_object(*detector(view), mask))
+
+    return lambda folder: [describe(view) for view in load_views(folder, views)]
 
 
 def view_vocabulary(
