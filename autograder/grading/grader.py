@@ -25,6 +25,7 @@ from autograder.sandbox.bubblewrap import sandbox_problem
 from autograder.sandbox.process import Confinement, Isolation
 from autograder.sandbox.remote import RemoteStudent
 from scenelab.assignment import Task
+from scenelab.checking.conditions import libraries_for
 from scenelab.checking.importing import PUBLIC_PACKAGE, importing_from
 from scenelab.checking.runner import ACCURACY_FIXTURE, Outcome, Suite, fetch_torch, run_checks
 from scenelab.datasets import SCENE_SETS
@@ -109,9 +110,11 @@ class Grader:
         private = [path for path in (self.root, self.assignment.folder, folder) if path]
         if settings.data not in SCENE_SETS:
             private.append((self.root or Path.cwd()) / Path(settings.data).expanduser())
-        if needs_torch := any(task.needs_torch for task in tasks):
+        if any(task.needs_torch for task in tasks):
             fetch_torch()
-        confinement = Confinement(isolation, settings.limits, private, needs_torch, self.deadline)
+        sources = python_sources(folder, self.assignment)
+        libraries = libraries_for(sources, tasks, self.assignment)
+        confinement = Confinement(isolation, settings.limits, private, libraries, self.deadline)
         with tempfile.TemporaryDirectory(dir=private_cache(), ignore_cleanup_errors=True) as name:
             scratch = Path(name)
             scratch.chmod(0o711 if isolation == "user" else 0o700)
@@ -129,7 +132,7 @@ class Grader:
             is_measured = result.accuracy is not None
             if task.leaderboard and is_measured and result.status not in _UNRANKED:
                 result.standing = Standing(
-                    nickname=nickname_in(python_sources(folder, self.assignment), task, self.seed),
+                    nickname=nickname_in(sources, task, self.seed),
                     seconds=round(student.seconds_on_hidden_data(task.id), 1),
                 )
         return results, outcomes

@@ -15,7 +15,7 @@ from scenelab.errors import ScenelabError
 _WARM_UP = """
 from scenelab.checking.conditions import prepare_process
 from scenelab.kernels.warm_up import warm_up
-prepare_process()
+prepare_process(["sklearn.svm", "scenelab.descriptors"])
 warm_up()
 """
 

@@ -46,7 +46,7 @@ class Confinement(NamedTuple):
     isolation: Isolation
     limits: Limits
     private: Sequence[Path] = ()  # folders to hide, wherever they are
-    preload_torch: bool = False
+    libraries: Sequence[str] = ()  # to load before any time is charged
     deadline: float = math.inf  # by time.monotonic(), for the whole submission
 
 
@@ -73,14 +73,14 @@ class Worker:
             make_readable(programs)
             (scratch := programs / "scratch").mkdir()
         self.inputs = shared["inputs"]  # as the worker sees it
-        libraries = ["torch"] if confinement.preload_torch else []
         options = {
             "submission": str(shared["submission"]),
             "release": str(shared["release"]),
             "kernels": str(shared["kernels"]),
             "scratch": str(scratch),
             "limits": None if confinement.isolation == "none" else self._hard_limits(),
-            "preload": libraries if self._sandboxed else None,
+            "libraries": confinement.libraries,
+            "is_sandboxed": self._sandboxed,
         }
         self._process = subprocess.Popen(
             [

@@ -8,7 +8,6 @@ import signal
 import sys
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -52,22 +51,23 @@ def main(
     scratch: str,
     kernels: str,
     limits: Any,
-    preload: list[str] | None,
+    libraries: list[str],
+    is_sandboxed: bool,
 ) -> None:
-    """`preload` is None outside bubblewrap, where a worker serves one task only."""
+    """Outside bubblewrap, a worker serves one task only."""
     # Keep the grader's pipes away from print() and input().
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable(c_stack=False)  # prints where a crash happened
-    if preload is not None and os.getppid() != 1:  # kill(-1) below must reach nothing outside
+    if is_sandboxed and os.getppid() != 1:  # kill(-1) below must reach nothing outside
         sys.exit("The worker is not in a process namespace of its own.")
     if limits is not None:
         _confine(scratch, **limits)
     from .serve import serve  # only now, since NumPy's libraries leave files owned by this user
 
     shutil.copytree(kernels, os.environ["NUMBA_CACHE_DIR"])  # Numba ignores a read-only cache
-    preloaded = prepare_process(preload or [])
+    preloaded = prepare_process(libraries)
     serve_task = partial(
         serve,
         requests,
@@ -77,10 +77,9 @@ def main(
         Path(scratch),
         preloaded,
     )
-    if preload is None:
+    if not is_sandboxed:
         return serve_task()
 
-    import_module("scenelab.sift").dsift([[0] * 4] * 4, size=1)  # starts Numba
     while True:
         child = os.fork()
         if child == 0:

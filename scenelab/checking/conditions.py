@@ -3,25 +3,30 @@
 import gc
 import os
 import random
+import re
 import signal
 import site
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
+
+from scenelab.assignment import Assignment, Task
 
 PACKAGES = [Path(__file__).resolve().parents[2] / name for name in ("scenelab", "data_scripts")]
 SYSTEM_PATHS = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
 # Students are told that they may use these, so a grader without one is at fault.
 PROMISED_LIBRARIES = ("cv2", "cyvlfeat", "mahotas", "timm", "torch", "torchvision")
 _CORE_LIBRARIES = ("numba", "PIL", "scipy", "skimage", "sklearn", "scenelab", "data_scripts")
-_PRELOADED = (
-    "scenelab.descriptors",
-    "scenelab.kernels.sift",
-    "scenelab.kernels.words",
-    "sklearn.svm",
-)
+# Slow to load, and so loaded once for all tasks if the code mentions them.
+_PRELOADED = {
+    rb"sklearn": ("sklearn.svm",),
+    rb"numba|scenelab\.(descriptors|distances|mixture|sift|views|words)": (
+        *("numba", "scenelab.descriptors", "scenelab.kernels.sift", "scenelab.kernels.words"),
+    ),
+}
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "OPENCV_FOR_THREADS")
 
 
@@ -59,17 +64,30 @@ def environment(scratch: Path, *more_to_import: Path) -> dict[str, str]:
     return variables
 
 
-def prepare_process(more_libraries: Iterable[str] = ()) -> set[str]:
-    """Load the usual libraries. Returns the modules that came along, for `make_way`."""
+def libraries_for(
+    sources: Mapping[str, bytes], tasks: Collection[Task], assignment: Assignment
+) -> list[str]:
+    """Those to preload for these tasks. `sources` are the Python files of a submission."""
+    others = {task.module for task in assignment.declared_tasks.values()}
+    others -= {task.module for task in tasks}
+    needs_torch = any(task.needs_torch for task in tasks)
+    text = b"".join(source for path, source in sources.items() if Path(path).stem not in others)
+    mentioned = (names for pattern, names in _PRELOADED.items() if re.search(pattern, text))
+    return [*chain.from_iterable(mentioned), *["torch"] * needs_torch]
+
+
+def prepare_process(libraries: Iterable[str]) -> set[str]:
+    """Load these. Returns the modules that came along, for `make_way`."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # an interruption is not the code's own error
     import_module("numpy")
     gc.disable()  # loading makes many objects, and no garbage
     before = set(sys.modules)
-    for module in (*_PRELOADED, *more_libraries):
+    for module in libraries:
         with suppress(ImportError):  # it is reported if the student's code needs it
             import_module(module)
-    # There is one thread, and Numba would raise at a request for more.
-    import_module("numba").set_num_threads = lambda n: None  # type: ignore[attr-defined]
+    if "numba" in sys.modules:  # There is one thread, and it would raise at a request for more.
+        sys.modules["numba"].set_num_threads = lambda n: None  # type: ignore[attr-defined]
+        import_module("scenelab.sift").dsift([[0] * 4] * 4, size=1)  # finishes its start
     gc.freeze()
     gc.enable()
     return set(sys.modules) - before - {*PROMISED_LIBRARIES, *_CORE_LIBRARIES}

@@ -45,16 +45,18 @@ class Surroundings:
 
 
 def main(stage: Path, task_ids: list[str]) -> None:
+    from scenelab.hand_in.rehearsal import PACKED, STARTED, VERDICTS, Verdict
     from scenelab.workspace.folder import Workspace
+    from scenelab.workspace.loading import python_sources
 
     workspace = Workspace.at(stage)
     tasks = workspace.assignment.find_tasks(task_ids)
-    needs_torch = any(task.needs_torch for task in tasks)
-    preloaded = conditions.prepare_process(["torch"] if needs_torch else [])
+    sources = python_sources(stage / PACKED, workspace.assignment)
+    libraries = conditions.libraries_for(sources, tasks, workspace.assignment)
+    preloaded = conditions.prepare_process(libraries)
 
     from scenelab.checking.student import LocalStudent, Probe
     from scenelab.checking.summary import PublicResults
-    from scenelab.hand_in.rehearsal import PACKED, STARTED, VERDICTS, Verdict
 
     surroundings = Surroundings(stage)
 

@@ -91,7 +91,7 @@ class _Features:
         return pyramids(self._code, self._paths, self._vocabulary, soft=True)
 
     @cached_property
-    def gists(self) -> np.ndarray:
+    def _gists(self) -> np.ndarray:
         return gists(self._code, self._paths)
 
     @property
@@ -104,7 +104,7 @@ class _Features:
 
     @property
     def bag_and_gist(self) -> np.ndarray:
-        return self._code.append_gist(self.bag, self.gists, GIST_WEIGHT)
+        return self._code.append_gist(self.bag, self._gists, GIST_WEIGHT)
 
     @property
     def mirrored_bag(self) -> np.ndarray:
@@ -113,7 +113,7 @@ class _Features:
     @cached_property
     def everything(self) -> np.ndarray:
         histograms = folded(self._soft_pyramid, len(self._vocabulary))
-        return np.asarray(self._code.append_gist(histograms, self.gists, GIST_WEIGHT), np.float32)
+        return np.asarray(self._code.append_gist(histograms, self._gists, GIST_WEIGHT), np.float32)
 
 
 # Each trial's rows, as an attribute of _Features, and its kernel.
@@ -140,10 +140,9 @@ class Ablation:
         self._train, self._test = (_Features(code, paths, vocabulary) for paths in data.splits)
         self._train_kernels: dict[str, np.ndarray] = {}
 
-    def reuse(self, maps: Sequence[WordMap], train_gists: np.ndarray) -> None:
-        """Take the training images' words and GIST from earlier experiments."""
+    def reuse(self, maps: Sequence[WordMap]) -> None:
+        """Take the training images' words from an earlier experiment."""
         self._train.pyramid = pyramids_of(self._code, maps, self._vocab_size, 2)
-        self._train.gists = train_gists
 
     def _kernel(self, name: str, features: _Features) -> np.ndarray:
         feature, kind = _TRIALS[name]

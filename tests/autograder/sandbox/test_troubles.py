@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import psutil
@@ -118,7 +119,10 @@ def test_an_interrupt_ends_grading_and_costs_nobody(course, monkeypatch):
     for number in range(5):
         hand_in(course, f"s{number}", tiny_images_after("__import__('time').sleep(9999)"))
     command = [sys.executable, "-P", "-m", "scenelab", "course", "grade"]
-    with subprocess.Popen(command, cwd=course.root, start_new_session=True) as grader:
+    heeds = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # which a background job does not
+    with subprocess.Popen(
+        command, cwd=course.root, start_new_session=True, preexec_fn=heeds
+    ) as grader:
         family = psutil.Process(grader.pid).children
         wait_for(lambda: len(family(recursive=True)) > 7)
         started = family(recursive=True)
