@@ -84,8 +84,6 @@ def sift() -> None:
 
 def words() -> None:
     import faiss
-    from sklearn.cluster import KMeans
-    from sklearn.metrics import pairwise_distances_argmin
 
     points = sample_descriptors(lambda p: sift_grid(p, 8, 6)[1], _paths(500), 100_000).astype("f4")
 
@@ -96,30 +94,22 @@ def words() -> None:
         model.train(points)
         return np.asarray(model.centroids)
 
-    def with_sklearn(k: int) -> np.ndarray:
-        return KMeans(k, init="random", max_iter=10, random_state=0).fit(points).cluster_centers_
-
     def assign(centres: np.ndarray) -> Any:
         return map_threads(partial(nearest_words, vocabulary=centres), np.array_split(points, 25))
 
     for k in (200, 1000, 5000):
         centres = kmeans(points, k)
-        ours, *others = (
+        ours, theirs = (
             np.square(points - found[np.concatenate(assign(found))]).sum(dtype=float)
-            for found in (centres, with_faiss(k), with_sklearn(k))
+            for found in (centres, with_faiss(k))
         )
-        peers: dict[str, Work] = {
-            "faiss": partial(with_faiss, k),
-            "scikit-learn": partial(with_sklearn, k),
-        }
-        note = f"squared error {ours / min(others):.3f} of the best peer's"
         compare(
-            f"k-means, 100,000 descriptors, {k:,} words", partial(kmeans, points, k), peers, note
+            f"k-means, 100,000 descriptors, {k:,} words",
+            partial(kmeans, points, k),
+            {"faiss": partial(with_faiss, k)},
+            f"squared error {ours / theirs:.3f} of faiss's",
         )
-        peers = {
-            "faiss": partial(faiss.knn, points, centres, 1),
-            "scikit-learn": partial(pairwise_distances_argmin, points, centres),
-        }
+        peers: dict[str, Work] = {"faiss": partial(faiss.knn, points, centres, 1)}
         compare(f"Assignment to {k:,} words", partial(assign, centres), peers)
 
 

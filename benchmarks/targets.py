@@ -54,7 +54,9 @@ def pipelines(folder: Path) -> None:
 
 
 def words(folder: Path) -> None:
-    print(python("-m", "benchmarks.speed", "words").output, end="", flush=True)
+    cost = python("-m", "benchmarks.speed", "words")
+    print(cost.output, end="")
+    row("All of those, with faiss", cost)
 
 
 def checks(folder: Path) -> None:

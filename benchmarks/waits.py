@@ -66,8 +66,26 @@ def sizes(folder: Path) -> None:
         row(f"`bow-svm`, {count:,} images of {size[0]} x {size[1]}", cost)
 
 
+_OBJECTS = """
+import sys
+from autograder import reference
+from scenelab.datasets import load_objects
+from scenelab.pipelines.multiview import multiview_bow
+
+data = load_objects("modelnet10").first(int(sys.argv[1]))
+multiview_bow(reference, data)
+print(sum(map(len, data.splits)))
+"""
+
+
+def objects(folder: Path) -> None:
+    for each in (22, 10_000):
+        cost = python("-c", _OBJECTS, each)
+        row(f"`multiview-bow`, {int(cost.output):,} meshes of ModelNet10", cost)
+
+
 if __name__ == "__main__":
-    for section in (commands, sizes):
+    for section in (commands, sizes, objects):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as name:
                 section(Path(name))

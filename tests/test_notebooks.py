@@ -59,10 +59,11 @@ def test_without_the_furniture_a_lesson_says_how_to_get_it(empty_data, capsys):
     assert "data modelnet10" in capsys.readouterr().out
 
 
-LATER = [pytest.param(name, marks=pytest.mark.slow) for name in NOTEBOOKS[:1:-1]]
+QUICKEST = NOTEBOOKS[1]
+OTHERS = [pytest.param(n, marks=pytest.mark.slow) for n in NOTEBOOKS[::-1] if n != QUICKEST]
 
 
-@pytest.mark.parametrize("name", [*LATER, *NOTEBOOKS[:2]])
+@pytest.mark.parametrize("name", [*OTHERS, QUICKEST])
 def test_runs_against_the_reference(name, solved, tmp_path, monkeypatch):
     tasks = tasks_in([name])
     if any(task.needs_torch for task in tasks):

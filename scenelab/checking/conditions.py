@@ -72,6 +72,8 @@ def libraries_for(
     others -= {task.module for task in tasks}
     needs_torch = any(task.needs_torch for task in tasks)
     text = b"".join(source for path, source in sources.items() if Path(path).stem not in others)
+    if any(b"numba" in source for source in sources.values()):  # `prepare_process` must adapt it
+        text += b" numba"
     mentioned = (names for pattern, names in _PRELOADED.items() if re.search(pattern, text))
     return [*chain.from_iterable(mentioned), *["torch"] * needs_torch]
 

@@ -153,6 +153,7 @@ def modelled_jobs(jobs, count, scheduler):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_an_exported_total_is_for_the_latest_work_and_settings(course, seed, monkeypatch):
     monkeypatch.setattr(batch, "run_jobs", modelled_jobs)
     add_config(course, 'c.LateSubmissionPlugin.penalty_method = "zero"')

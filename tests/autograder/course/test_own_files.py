@@ -48,6 +48,7 @@ def submit(course, folder, files):
     return result.output, (folder / "submission.zip").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_cluttered_folder_from_submit_to_the_total(course, tmp_path):
     at_import = (
         "import json, pathlib, numba\nfrom PIL import Image\n"

@@ -28,6 +28,7 @@ def old(tmp_path, sandbox):
 
 
 @pytest.mark.usefixtures("remembered_grading")
+@pytest.mark.slow
 def test_it_exports_the_same_and_takes_a_new_student(old):
     before = read_csv(old.root / "exported_by_0.1.0.csv", "student_id")
     comments = {

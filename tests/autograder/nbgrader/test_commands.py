@@ -83,6 +83,7 @@ def test_the_demo_on_the_real_scenes(tmp_path, scenes):
     assert (exported["untouched"]["status"], exported["untouched"]["score"]) == ("graded", "0")
 
 
+@pytest.mark.slow
 def test_nothing_secret_is_in_the_release_or_the_feedback(tmp_path, sandbox):
     course = new_course(tmp_path, NOTEBOOKS)
     faults = "def get_tiny_images(p): raise ValueError(p)\n"
@@ -109,6 +110,7 @@ def test_nothing_secret_is_in_the_release_or_the_feedback(tmp_path, sandbox):
     assert "%scenelab solution" not in text_under(course.folder("release"))
 
 
+@pytest.mark.slow
 def test_notebook_tricks_change_no_score_and_no_cell_runs(course, tmp_path):
     def edited(cells, cell):
         cell.source, cell.metadata.nbgrader.points = f"open({str(tmp_path / 'ran')!r}, 'w'); 99", 99

@@ -178,6 +178,7 @@ def test_a_hubs_exchange_and_plugins_are_kept(course, tmp_path, monkeypatch):
     assert "the hub's own export" in said and "score of ann is not final" in said
 
 
+@pytest.mark.slow
 def test_feedback_goes_out_finished_and_current_or_not_at_all(course):
     def through_the_exchange(student, answer, day):
         stamps = {
@@ -213,6 +214,7 @@ def test_feedback_goes_out_finished_and_current_or_not_at_all(course):
     assert released() == {"ann-1", "ann-2"}
 
 
+@pytest.mark.slow
 def test_validate_names_the_loans(course, tmp_path):
     loans = v4.new_code_cell(
         "from autograder import study as s\ns.borrow('tiny_images')\ns.borrow('nearest_neighbor')"

@@ -120,6 +120,7 @@ def stand_ins(folder, task, candidates):
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.slow
 def test_no_shipped_function_can_stand_in_for_a_tasks(tmp_path, monkeypatch):
     need_library("torch")
     write_files(tmp_path, STUBS)

@@ -88,6 +88,7 @@ def test_a_fault_in_a_function(tmp_path, case):
 
 
 @pytest.mark.parametrize("case", AT_IMPORT)
+@pytest.mark.slow
 def test_a_fault_at_import(tmp_path, case):
     code, words = AT_IMPORT[case]
     results = grade(tmp_path, appended("tiny_images", code), "tiny_images", "svm")
