@@ -1,7 +1,8 @@
 """Each speed target, as a ratio in one run: ``python -m benchmarks.targets [SECTION ...]``.
 
 Every section runs twice: as the machine is, and held to AVX2 without bfloat16. The classic baseline
-uses neither, so it runs once. It needs the scenes, ModelNet10, cyvlfeat and faiss-cpu.
+uses neither, so it runs once. `--as-is` leaves the second setting out.
+It needs the scenes, ModelNet10, cyvlfeat and faiss-cpu.
 """
 
 import json
@@ -78,11 +79,12 @@ def grading(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    chosen = set(sys.argv[1:]) - {"--as-is"}
     for section in (pipelines, words, checks, grading, notebooks):
-        if section.__name__ not in sys.argv[1:] and sys.argv[1:]:
+        if chosen and section.__name__ not in chosen:
             continue
-        for title, variables in SETTINGS.items():
+        for title, variables in list(SETTINGS.items())[: 1 if "--as-is" in sys.argv else None]:
             print(f"\n{title}", flush=True)
             with mock.patch.dict(os.environ, variables), tempfile.TemporaryDirectory() as name:
-                python("-m", "scenelab.kernels.warm_up")
+                python("-m", "scenelab.warm_up")
                 section(Path(name))

@@ -27,7 +27,7 @@ def commands(folder: Path) -> None:
     row("`import scenelab.lesson`", python("-c", "import scenelab.lesson"))
     with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / ".numba")):
         for when in ("first", "later"):
-            row(f"Loading every Numba kernel, {when}", python("-m", "scenelab.kernels.warm_up"))
+            row(f"Loading every Numba kernel, {when}", python("-m", "scenelab.warm_up"))
     for task in assignment.tasks:
         command, cell = scenelab("check", task, cwd=folder), python("-c", _CELL, task, cwd=folder)
         row(f"`scenelab check {task}`", command, f"again in a notebook {cell.output.split()[-1]} s")

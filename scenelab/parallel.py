@@ -4,9 +4,9 @@ import ctypes
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from functools import lru_cache
 from typing import Any
 
@@ -36,6 +36,20 @@ def _thread_pools(module_count: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
+@contextmanager
+def _opencv_on_one_thread() -> Iterator[None]:
+    """Its pool is its own, and spins in the kernel while it waits for work."""
+    cv2: Any = sys.modules.get("cv2")
+    if not hasattr(cv2, "setNumThreads") or (before := cv2.getNumThreads()) == 1:
+        yield
+        return
+    cv2.setNumThreads(1)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(before)
+
+
 def map_threads[T, R](
     function: Callable[[T], R], items: Iterable[T], *, unit: str = "it"
 ) -> list[R]:
@@ -58,7 +72,8 @@ def map_threads[T, R](
             _busy_threads.discard(threading.get_ident())
 
     is_outermost = threading.current_thread() is threading.main_thread()
-    with pools.limit(limits=1), redirect_stdout(prints) if is_outermost else nullcontext():
+    in_order = redirect_stdout(prints) if is_outermost else nullcontext()
+    with pools.limit(limits=1), _opencv_on_one_thread(), in_order:
         executor = ThreadPoolExecutor(threads, initializer=lambda: pools.limit(limits=1))
         results = []
         try:

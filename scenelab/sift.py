@@ -46,19 +46,17 @@ def dsift(
     """
     pixels = _grey_pixels(image)
     (step_y, step_x), (size_y, size_x) = _pair("step", step), _pair("size", size)
-    ys = np.arange(0, pixels.shape[0] - 3 * size_y, step_y) + 1.5 * size_y
-    xs = np.arange(0, pixels.shape[1] - 3 * size_x, step_x) + 1.5 * size_x
-    count = len(ys) * len(xs)
-    if count > MAX_DESCRIPTORS:
+    rows = len(range(0, pixels.shape[0] - 3 * size_y, step_y))
+    columns = len(range(0, pixels.shape[1] - 3 * size_x, step_x))
+    if (count := rows * columns) > MAX_DESCRIPTORS:
         raise ValueError(f"That makes over {MAX_DESCRIPTORS:,} descriptors: use a larger step.")
-    frames = np.empty((len(ys), len(xs), 2), np.float32)
-    frames[..., 0], frames[..., 1] = ys[:, None], xs
-    descriptors = np.empty((len(ys), len(xs), 128), np.float32 if float_descriptors else np.uint8)
+    frames = np.empty((rows, columns, 2), np.float32)
+    descriptors = np.empty((rows, columns, 128), np.float32 if float_descriptors else np.uint8)
     if count:
         from scenelab.kernels.sift import describe
 
         windows = _windows(size_y, bool(fast)), _windows(size_x, bool(fast))
-        describe(pixels, step_y, step_x, *windows, descriptors)
+        describe(pixels, step_y, step_x, *windows, frames, descriptors)
     return frames.reshape(count, 2), descriptors.reshape(count, 128)
 
 
@@ -78,7 +76,7 @@ def _grey_pixels(image: ArrayLike) -> np.ndarray:
 
 
 def _pair(name: str, value: int | Sequence[int]) -> tuple[int, int]:
-    values = np.ravel(value).tolist()
+    values = [value] if isinstance(value, int) else np.ravel(value).tolist()
     if len(values) not in (1, 2) or not all(1 <= v < 2**31 and v == int(v) for v in values):
         raise ValueError(f"{name} must be a whole number from 1 up, or a pair, not {value!r}.")
     return int(values[0]), int(values[-1])

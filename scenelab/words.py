@@ -61,6 +61,8 @@ def _search(
     if not 1 <= count <= len(words):
         raise ValueError(f"Cannot take the {count} nearest of {len(words)} words.")
     index = remembered_index(words)
+    if len(points) <= _BLOCK:
+        return search(points, index, count)
     nearest, squares = zip(*(search(part, index, count) for part in _blocks(points)), strict=True)
     return np.concatenate(nearest), np.concatenate(squares)
 

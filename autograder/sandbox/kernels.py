@@ -14,7 +14,7 @@ from scenelab.errors import ScenelabError
 # The imports leave bytecode, which uv does not make and a worker cannot write.
 _WARM_UP = """
 from scenelab.checking.conditions import prepare_process
-from scenelab.kernels.warm_up import warm_up
+from scenelab.warm_up import warm_up
 prepare_process(["sklearn.svm", "scenelab.descriptors"])
 warm_up()
 """

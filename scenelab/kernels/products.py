@@ -1,5 +1,7 @@
 """Products of a few rows with a fixed matrix, which stay in the cache for the step after them."""
 
+import math
+
 import numpy as np
 
 from scenelab.kernels.vectors import LANES, MARKS, item, load, step, store, zeros
@@ -13,7 +15,7 @@ def whole_vectors(count: int) -> int:
 
 def aligned_zeros(*shape: int) -> np.ndarray:
     """float32, placed so that no vector straddles two lines of the cache."""
-    room = np.zeros((size := int(np.prod(shape))) + LANES, np.float32)
+    room = np.zeros((size := math.prod(shape)) + LANES, np.float32)
     start = -room.ctypes.data % (4 * LANES) // 4
     return room[start : start + size].reshape(shape)
 

@@ -108,6 +108,7 @@ def describe(
     step_x: int,
     windows_y: np.ndarray,
     windows_x: np.ndarray,
+    frames: np.ndarray,
     out: np.ndarray,
 ) -> None:
     height, width = image.shape
@@ -133,3 +134,6 @@ def describe(
                 slots[bin_y, tap] = y % ring_rows
         _filter_down(ring, slots, windows_y, raw)
         _normalise(raw, out[row])
+        for column in range(columns):
+            frames[row, column, 0] = top + 1.5 * size_y
+            frames[row, column, 1] = column * step_x + 1.5 * (pad + 1)

@@ -78,7 +78,7 @@ def _main_axes(words: np.ndarray) -> np.ndarray:
         return np.zeros((width, 0))
     energies, axes = np.linalg.eigh(words.T @ words)  # the weakest first
     weak = np.cumsum(energies) <= _LEFT_OVER * len(words) * words.var(axis=0).sum()
-    count = whole_vectors(np.count_nonzero(~weak))
+    count = whole_vectors(int(np.count_nonzero(~weak)))
     return axes[:, width - count :] if count <= 0.75 * width else axes[:, :0]
 
 

@@ -12,7 +12,7 @@ from llvmlite import binding
 from numba import njit
 
 from scenelab.kernels import distances, mixture, sift, words
-from scenelab.kernels.warm_up import warm_up
+from scenelab.warm_up import warm_up
 
 KERNELS = [sift.describe, words._search, mixture._add_shares, distances.add_minima]
 

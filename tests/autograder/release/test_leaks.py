@@ -35,6 +35,7 @@ NOT_CALLED = (
     "doctor",
     "first_need",
     "kernels",
+    "warm_up",
     "workspace",
     *("checking.conditions", "checking.meter", "checking.runner", "checking.importing"),
     "experiments",

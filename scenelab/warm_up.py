@@ -1,4 +1,4 @@
-"""``python -m scenelab.kernels.warm_up`` compiles every kernel, so that first use is quick."""
+"""``python -m scenelab.warm_up`` compiles every kernel, so that first use is quick."""
 
 import numpy as np
 
