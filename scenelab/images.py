@@ -95,8 +95,12 @@ def load_image(path: ImagePath, *, color: bool = False, max_side: int = MAX_SIDE
     -------
     (H, W) float32 array from 0 to 1, or (H, W, 3) with `color`.
     """
-    pixels = np.asarray(open_image(path, color=color, max_side=max_side))
-    return np.multiply(pixels, np.float32(1 / 255), dtype=np.float32)
+    return as_floats(open_image(path, color=color, max_side=max_side))
+
+
+def as_floats(image: Image.Image) -> np.ndarray:
+    """An 8-bit Pillow image as a float32 array from 0 to 1."""
+    return np.multiply(np.asarray(image), np.float32(1 / 255), dtype=np.float32)
 
 
 def map_images[T](function: Callable[[np.ndarray], T], image_paths: Iterable[ImagePath]) -> list[T]:

@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from functools import lru_cache
 from typing import Any
 
@@ -36,6 +36,11 @@ def _thread_pools(module_count: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def libraries_on_one_thread() -> AbstractContextManager[Any]:
+    """For a while, a matrix product stays on the thread that asks for it."""
+    return _thread_pools(len(sys.modules)).limit(limits=1)
+
+
 @contextmanager
 def _opencv_on_one_thread() -> Iterator[None]:
     """Its pool is its own, and spins in the kernel while it waits for work."""
@@ -60,7 +65,6 @@ def map_threads[T, R](
         return [function(item) for item in progress_bar(items, unit=unit)]
     # Each thread's matrix products stay on that thread, or the pools would multiply.
     # OpenMP keeps that setting per thread and other libraries per process, so set both.
-    pools = _thread_pools(len(sys.modules))
     prints: Any = PrintsInOrder(sys.stdout)
 
     def work(number: int) -> R:
@@ -73,8 +77,8 @@ def map_threads[T, R](
 
     is_outermost = threading.current_thread() is threading.main_thread()
     in_order = redirect_stdout(prints) if is_outermost else nullcontext()
-    with pools.limit(limits=1), _opencv_on_one_thread(), in_order:
-        executor = ThreadPoolExecutor(threads, initializer=lambda: pools.limit(limits=1))
+    with libraries_on_one_thread(), _opencv_on_one_thread(), in_order:
+        executor = ThreadPoolExecutor(threads, initializer=libraries_on_one_thread)
         results = []
         try:
             finished = executor.map(work, range(len(items)))
@@ -88,6 +92,18 @@ def map_threads[T, R](
         finally:
             executor.shutdown(cancel_futures=True)
     return results
+
+
+def outside_the_lock[R](function: Callable[..., R], *args: Any) -> R:
+    """Call a library's function that holds Python's lock, and so would stall the other threads.
+
+    Within `map_threads` it runs in a spare process, which ends after some idle seconds.
+    """
+    if threading.get_ident() not in _busy_threads:
+        return function(*args)
+    from joblib.externals.loky import get_reusable_executor
+
+    return get_reusable_executor(core_count()).submit(function, *args).result()
 
 
 def _interrupt_busy_threads() -> None:

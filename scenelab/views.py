@@ -9,10 +9,10 @@ from PIL import Image, ImageChops, ImageOps
 
 from scenelab.images import ImagePath, load_image, open_image
 from scenelab.objects import view_files
-from scenelab.parallel import map_threads
+from scenelab.parallel import map_threads, outside_the_lock
 
 MAX_VIEWS = 24  # that a network is given of one object; more are thinned out evenly
-_HEIGHT_SCALE = 512  # from top to bottom is as far as a descriptor is long
+_HEIGHT_COPIES = 4  # which puts the top as far from the bottom as a descriptor is long
 _EXTREMES = ImageChops.lighter, ImageChops.darker
 _VIEWER_GREY = 200
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
@@ -109,9 +109,10 @@ def dense_sift(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def sift_with_height(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Like `dense_sift`, with each point's height as a 129th value, for upright objects."""
+    """Like `dense_sift`, with each point's height from 0 to 255 added, for upright objects."""
     points, descriptors = dense_sift(view)
-    return points, np.hstack([descriptors, _HEIGHT_SCALE * points[:, :1] / len(view)])
+    heights = (256 * points[:, :1] / len(view)).astype(np.uint8)
+    return points, np.hstack([descriptors, heights.repeat(_HEIGHT_COPIES, axis=1)])
 
 
 def surf(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -124,7 +125,8 @@ def surf(view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     from mahotas.features import surf as mahotas_surf
 
     margin = 24  # mahotas drops the keypoints whose patch reaches past the image
-    found = mahotas_surf.surf(np.pad(255 * (view @ _LUMA), margin, mode="edge"), 2, 4, 1)
+    grey = np.pad(255 * (view @ _LUMA), margin, mode="edge")
+    found = outside_the_lock(mahotas_surf.surf, grey, 2, 4, 1)
     points = found[:, :2] - margin
     inside = ((points >= 0) & (points < view.shape[:2])).all(axis=1)
     return points[inside], np.nan_to_num(found[inside, 6:]).astype(np.float32)

@@ -1,13 +1,12 @@
 """Cluster descriptors into visual words, and find each descriptor's nearest word."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scenelab.parallel import core_count, map_threads
+from scenelab.parallel import core_count, libraries_on_one_thread, map_threads
 
 _BLOCK = 4096  # points at a time
+_ROUGH_SAMPLE = 100  # points a centre, in k-means's early iterations
 
 
 def nearest_words(descriptors: ArrayLike, vocabulary: ArrayLike) -> np.ndarray:
@@ -74,6 +73,9 @@ def _blocks(points: np.ndarray) -> list[np.ndarray]:
 def kmeans(points: ArrayLike, k: int, *, iterations: int = 10, seed: int = 0) -> np.ndarray:
     """Cluster by Lloyd's algorithm, starting from k of the points.
 
+    The first half of the iterations only moves the centres roughly into place, and so uses no more
+    than 100 points a centre.
+
     Parameters
     ----------
     points : (F, D) array
@@ -88,9 +90,9 @@ def kmeans(points: ArrayLike, k: int, *, iterations: int = 10, seed: int = 0) ->
     (k, D) float32 array
         The centres.
     """
-    from scenelab.kernels.words import index_of, search
+    from scenelab.kernels.words import as_points
 
-    points = np.require(points, np.float32, ["C", "W", "A"])
+    points = as_points(np.asarray(points))
     if points.ndim != 2 or not 1 <= k <= len(points):
         raise ValueError(
             f"k-means for {k} centres needs an (F, D) array with F >= {k}, not {points.shape}."
@@ -98,21 +100,30 @@ def kmeans(points: ArrayLike, k: int, *, iterations: int = 10, seed: int = 0) ->
     if not np.isfinite(points).all():
         raise ValueError("The points hold NaN or infinite values.")
     rng = np.random.default_rng(seed)
-    centres = points[rng.choice(len(points), k, replace=False)]
-
-    def owners_in(index: Any) -> np.ndarray:
-        parts = map_threads(lambda part: search(part, index, 1)[0], _blocks(points))
-        return np.concatenate(parts).ravel()
-
-    for left in reversed(range(iterations)):
-        owners = owners_in(index_of(centres))
-        sums, counts = _sums_by_owner(points, owners, k), np.bincount(owners, minlength=k)
-        used = counts > 0
-        centres[used] = sums[used] / counts[used, None]
-        if left and not used.all():  # restart the unused centres at the worst-served points
-            errors = np.square(points - centres[owners]).sum(axis=1)
-            centres[~used] = points[np.argsort(errors)[used.sum() - k :]]
+    centres = points[rng.choice(len(points), k, replace=False)].astype(np.float32)
+    sample = points
+    if len(points) > _ROUGH_SAMPLE * k:
+        sample = points[rng.choice(len(points), _ROUGH_SAMPLE * k, replace=False)]
+    with libraries_on_one_thread():  # whose idle threads would spin on the cores that ours need
+        for done in range(iterations):
+            chosen = sample if done < iterations // 2 else points
+            _move_centres(chosen, centres, restart_unused=done < iterations - 1)
     return centres
+
+
+def _move_centres(points: np.ndarray, centres: np.ndarray, *, restart_unused: bool) -> None:
+    """One of Lloyd's iterations, in place. Unused centres restart at the worst-served points."""
+    from scenelab.kernels.words import index_of, search
+
+    index, k = index_of(centres), len(centres)
+    parts = map_threads(lambda part: search(part, index, 1)[0], _blocks(points))
+    owners = np.concatenate(parts).ravel()
+    sums, counts = _sums_by_owner(points, owners, k), np.bincount(owners, minlength=k)
+    used = counts > 0
+    centres[used] = sums[used] / counts[used, None]
+    if restart_unused and not used.all():
+        errors = np.square(points - centres[owners]).sum(axis=1)
+        centres[~used] = points[np.argsort(errors)[used.sum() - k :]]
 
 
 def _sums_by_owner(points: np.ndarray, owners: np.ndarray, k: int) -> np.ndarray:

@@ -301,10 +301,13 @@ def kernel_svm_classify(
     ### BEGIN SOLUTION
     from sklearn.svm import SVC
 
-    names = np.unique(train_labels)
-    columns = []
-    for name in names:
+    from scenelab.parallel import map_threads
+
+    def scores_of(name: str) -> np.ndarray:
         machine = SVC(kernel="precomputed", C=C).fit(train_kernel, np.equal(train_labels, name))
-        columns.append(machine.decision_function(test_kernel))
+        return machine.decision_function(test_kernel)
+
+    names = np.unique(train_labels)
+    columns = map_threads(scores_of, names)
     return names[np.argmax(columns, axis=0)].tolist()
     ### END SOLUTION

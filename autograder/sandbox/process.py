@@ -98,7 +98,7 @@ class Worker:
             stderr=subprocess.PIPE,
         )
         self._meter = Meter(self._process.pid)
-        self._processes = self._meter.processes()  # as last seen: each look reads all of /proc
+        self._processes = self._meter.processes()  # as last seen
         self._output_bytes, self._last_output = 0, b""
         self._drainer = threading.Thread(target=self._drain_output, daemon=True)
         self._drainer.start()

@@ -23,7 +23,7 @@ _CORE_LIBRARIES = ("numba", "PIL", "scipy", "skimage", "sklearn", "scenelab", "d
 # Slow to load, and so loaded once for all tasks if the code mentions them.
 _PRELOADED = {
     rb"sklearn": ("sklearn.svm",),
-    rb"numba|scenelab\.(descriptors|distances|mixture|sift|views|words)": (
+    rb"scenelab\.(descriptors|distances|mixture|sift|views|words)": (
         *("numba", "scenelab.descriptors", "scenelab.kernels.sift", "scenelab.kernels.words"),
     ),
 }
@@ -72,10 +72,10 @@ def libraries_for(
     others -= {task.module for task in tasks}
     needs_torch = any(task.needs_torch for task in tasks)
     text = b"".join(source for path, source in sources.items() if Path(path).stem not in others)
-    if any(b"numba" in source for source in sources.values()):  # `prepare_process` must adapt it
-        text += b" numba"
     mentioned = (names for pattern, names in _PRELOADED.items() if re.search(pattern, text))
-    return [*chain.from_iterable(mentioned), *["torch"] * needs_torch]
+    # Wherever Numba is used, `prepare_process` must adapt it.
+    uses_numba = any(b"numba" in source for source in sources.values())
+    return [*chain.from_iterable(mentioned), *["numba"] * uses_numba, *["torch"] * needs_torch]
 
 
 def prepare_process(libraries: Iterable[str]) -> set[str]:

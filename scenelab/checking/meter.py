@@ -35,14 +35,18 @@ class Meter:
     def __init__(self, pid: int) -> None:
         self._root = psutil.Process(pid)
         self._seen: set[psutil.Process] = set()
+        self._all_ids: list[int] = []
+        self._family: list[psutil.Process] = []
         self._cpu_seconds = 0.0
         self._read_at = time.monotonic()
 
     def processes(self) -> list[psutil.Process]:
-        try:
-            return [self._root, *self._root.children(recursive=True)]
-        except psutil.Error:
-            return []
+        """Finding descendants reads about every process, so it waits until one comes or goes."""
+        if (all_ids := psutil.pids()) != self._all_ids:
+            self._all_ids, self._family = all_ids, []
+            with suppress(psutil.Error):
+                self._family = [self._root, *self._root.children(recursive=True)]
+        return self._family
 
     def seconds_since_last_reading(self, processes: list[psutil.Process]) -> float:
         self._seen.update(processes)

@@ -7,8 +7,8 @@ from scenelab.kernels.products import (
     TILE,
     aligned_zeros,
     multiply,
-    panels_of,
     scores_for,
+    scoring_panels,
     whole_vectors,
 )
 from scenelab.kernels.vectors import (
@@ -29,8 +29,7 @@ _NEGLIGIBLE = float32(10)  # a Gaussian less likely than the best by this power 
 
 def shared_sums(points: np.ndarray, linear: np.ndarray) -> np.ndarray:
     """``softmax(powers @ linear, axis=1).T @ powers``, where a row of powers is (x, x**2, 1)."""
-    (width, count), panels = linear.shape, panels_of(linear)
-    panels[-1, -1, count % LANES or LANES :] = -np.inf
+    (width, count), panels = linear.shape, scoring_panels(linear)
     powers = aligned_zeros(TILE, whole_vectors(width))
     likelihoods = scores_for(count)
     result = np.zeros((count, width))

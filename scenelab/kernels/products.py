@@ -42,6 +42,13 @@ def panels_of(matrix: np.ndarray) -> np.ndarray:
     return panels
 
 
+def scoring_panels(matrix: np.ndarray) -> np.ndarray:
+    """For rows that end in a 1. The spare columns of the last panel then score -inf."""
+    panels = panels_of(matrix)
+    panels[-1, -1, matrix.shape[1] % LANES or LANES :] = -np.inf
+    return panels
+
+
 @step
 def multiply(rows: np.ndarray, panels: np.ndarray, out: np.ndarray) -> None:
     """``out[:, :K] = rows[:, :D] @ matrix``."""

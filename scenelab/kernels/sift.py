@@ -57,21 +57,31 @@ def _bin_row(work: np.ndarray, lower_bins: np.ndarray, pad: int, binned: np.ndar
 def _filter_across(
     binned: np.ndarray, stride: int, windows: np.ndarray, ring: np.ndarray, slot: int
 ) -> None:
+    """Two columns at a time, which share their weights. An odd last one is simply taken twice."""
     taps, columns = windows.shape[1], len(ring)
     bin_width = 8 * ((taps + 1) // 2)
-    for column in range(columns):
-        s0 = s1 = s2 = s3 = zeros(8)
+    for left in range(0, columns, 2):
+        right = min(left + 1, columns - 1)
+        l0 = l1 = l2 = l3 = r0 = r1 = r2 = r3 = zeros(8)
         for tap in range(taps):
-            at = 8 * (column * stride + tap)
-            s0 += load(binned, at, 8) * item(windows, tap)
-            s1 += load(binned, at + bin_width, 8) * item(windows, taps + tap)
-            s2 += load(binned, at + 2 * bin_width, 8) * item(windows, 2 * taps + tap)
-            s3 += load(binned, at + 3 * bin_width, 8) * item(windows, 3 * taps + tap)
-        at = 32 * (column * ring.shape[1] + slot)
-        store(ring, at, s0)
-        store(ring, at + 8, s1)
-        store(ring, at + 16, s2)
-        store(ring, at + 24, s3)
+            w0, w1 = item(windows, tap), item(windows, taps + tap)
+            w2, w3 = item(windows, 2 * taps + tap), item(windows, 3 * taps + tap)
+            at = 8 * (left * stride + tap)
+            l0 += load(binned, at, 8) * w0
+            l1 += load(binned, at + bin_width, 8) * w1
+            l2 += load(binned, at + 2 * bin_width, 8) * w2
+            l3 += load(binned, at + 3 * bin_width, 8) * w3
+            at = 8 * (right * stride + tap)
+            r0 += load(binned, at, 8) * w0
+            r1 += load(binned, at + bin_width, 8) * w1
+            r2 += load(binned, at + 2 * bin_width, 8) * w2
+            r3 += load(binned, at + 3 * bin_width, 8) * w3
+        for column, s0, s1, s2, s3 in ((left, l0, l1, l2, l3), (right, r0, r1, r2, r3)):
+            at = 32 * (column * ring.shape[1] + slot)
+            store(ring, at, s0)
+            store(ring, at + 8, s1)
+            store(ring, at + 16, s2)
+            store(ring, at + 24, s3)
 
 
 @step

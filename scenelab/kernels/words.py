@@ -19,6 +19,7 @@ from scenelab.kernels.products import (
     padded,
     panels_of,
     scores_for,
+    scoring_panels,
     whole_vectors,
 )
 from scenelab.kernels.vectors import (
@@ -41,6 +42,8 @@ _MOST_COLUMNS = 512  # with more, finding axes takes longer than it saves
 _SLACK = float32(1e-5)  # of a squared length, which covers the rounding of a ceiling
 _FAR_AWAY = float32(1e15)  # in place of NaN, which a centre without points can hold
 _ANY = float32(-1e38)  # a floor that lets every word through
+# A rank is the bits of a squared distance above a word's number, so a tie goes to the first word.
+_UNRANKED = np.uint64(np.float32(np.inf).view(np.uint32)) << np.uint64(32)
 
 
 class Index(NamedTuple):
@@ -67,8 +70,7 @@ def index_of(vocabulary: np.ndarray) -> Index:
     axes, squares = _main_axes(exact), np.square(exact).sum(axis=1)
     along = exact @ axes if axes.size else exact
     left_over = np.sqrt(np.maximum(squares - np.square(along).sum(axis=1), 0))
-    ceilings = panels_of(np.vstack([along.T, left_over, (_SLACK - 0.5) * squares]))
-    ceilings[-1, -1, len(words) % LANES or LANES :] = -np.inf
+    ceilings = scoring_panels(np.vstack([along.T, left_over, (_SLACK - 0.5) * squares]))
     return Index(words, panels_of(axes), ceilings)
 
 
@@ -82,16 +84,20 @@ def _main_axes(words: np.ndarray) -> np.ndarray:
     return axes[:, width - count :] if count <= 0.75 * width else axes[:, :0]
 
 
+def as_points(points: np.ndarray) -> np.ndarray:
+    """In one of the two forms that the kernels are compiled for."""
+    return np.require(points, np.uint8 if points.dtype == np.uint8 else np.float32, ["C", "W", "A"])
+
+
 def search(points: np.ndarray, index: Index, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Each point's `count` nearest words, and their squared distances."""
-    points = np.require(points, np.float32, ["C", "W", "A"])
-    nearest = np.zeros((len(points), count), np.intp)
-    squares = np.full((len(points), count), np.inf, np.float32)
+    points = as_points(points)
+    ranks = np.full((len(points), count), _UNRANKED)
     tile = aligned_zeros(TILE, index.words.shape[1] + LANES)
     along = aligned_zeros(TILE, LANES * (len(index.axes) + 1)) if len(index.axes) else tile
     ceilings = scores_for(len(index.words))
-    _search(points, *index, tile, along, ceilings, nearest, squares)
-    return nearest, squares
+    _search(points, *index, tile, along, ceilings, ranks)
+    return ranks.view(np.uint32)[:, ::2].astype(np.intp), ranks.view(np.float32)[:, 1::2]
 
 
 @step
@@ -127,13 +133,12 @@ def _squared_distance(tile: np.ndarray, row: int, words: np.ndarray, word: int) 
 
 
 @step
-def _rank(word: int, square: float, point: int, nearest: np.ndarray, squares: np.ndarray) -> None:
-    """Put the word among the point's nearest, if it belongs there. A tie goes to the first word."""
-    for place in range(nearest.shape[1]):
-        rival, rivals = nearest[uint64(point), place], squares[uint64(point), place]
-        wins = (square < rivals) | ((square == rivals) & (word < rival))
-        nearest[uint64(point), place], word = (word, rival) if wins else (rival, word)
-        squares[uint64(point), place], square = (square, rivals) if wins else (rivals, square)
+def _rank(word: int, square: float, point: int, ranks: np.ndarray) -> None:
+    """Put the word among the point's nearest, if it belongs there."""
+    rank = uint64(np.float32(square).view(np.uint32)) << uint64(32) | uint64(word)
+    for place in range(ranks.shape[1]):
+        rival = ranks[uint64(point), uint64(place)]
+        ranks[uint64(point), uint64(place)], rank = min(rank, rival), max(rank, rival)
 
 
 @kernel
@@ -145,12 +150,13 @@ def _search(
     tile: np.ndarray,
     along: np.ndarray,
     ceilings: np.ndarray,
-    nearest: np.ndarray,
-    squares: np.ndarray,
+    ranks: np.ndarray,
 ) -> None:
-    count, spare = nearest.shape[1], along.shape[1] - LANES
+    """Each stage takes a whole tile, so that the processor can overlap its rows."""
+    count, spare = ranks.shape[1], along.shape[1] - LANES
     lengths, lanes = np.empty(TILE, np.float32), np.empty(LANES, np.float32)
-    found = np.empty(ceilings.shape[1] + 1, np.intp)
+    floors, counts = np.empty(TILE, np.float32), np.empty(TILE, np.intp)
+    found = np.empty((TILE, ceilings.shape[1] + 1), np.intp)
     for start in range(0, len(points), TILE):
         rows = min(TILE, len(points) - start)
         for row in range(rows):
@@ -164,13 +170,18 @@ def _search(
             along[row, spare + 1] = 1
         multiply(along, panels, ceilings)
         for row in range(rows):
-            point, floor = start + row, _reached_by(ceilings, row, count, lanes)
-            for _ in range(2):  # the likeliest words, and then all that could still beat them
-                for n in range(columns_from(ceilings, row, max(floor, _ANY), found)):
-                    word = found[n]
+            floors[row] = _reached_by(ceilings, row, count, lanes)
+        for _ in range(2):  # the likeliest words, and then all that could still beat them
+            for row in range(rows):
+                counts[row] = columns_from(ceilings, row, max(floors[row], _ANY), found[row])
+            for row in range(rows):
+                for n in range(counts[row]):
+                    word = found[uint64(row), uint64(n)]
                     ceilings[uint64(row), uint64(word)] = -np.inf
-                    _rank(word, _squared_distance(tile, row, words, word), point, nearest, squares)
-                floor = (float32(0.5) - _SLACK) * lengths[row] - squares[point, -1] / float32(2)
+                    _rank(word, _squared_distance(tile, row, words, word), start + row, ranks)
+            for row in range(rows):
+                last = np.uint32(ranks[start + row, -1] >> uint64(32)).view(np.float32)
+                floors[row] = (float32(0.5) - _SLACK) * lengths[row] - last / float32(2)
 
 
 @kernel

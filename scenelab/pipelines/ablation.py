@@ -31,7 +31,7 @@ def _short_roots(rows: Any, train_count: int) -> np.ndarray:
     """Square roots of the rows, rotated into at most as many columns as there are training rows."""
     roots = np.sqrt(np.asarray(rows, np.float32))
     if roots.shape[1] <= train_count:
-        return roots
+        return roots.astype(float)  # or scikit-learn converts them for every machine
     train, rest = roots[:train_count], roots[train_count:]
     return np.vstack(span_coordinates(train @ train.T, rest @ train.T))
 
@@ -80,40 +80,40 @@ class _Features:
     """The rows that the trials use. What takes a pass over the images is computed once."""
 
     def __init__(self, code: Any, paths: Sequence[str], vocabulary: np.ndarray) -> None:
-        self._code, self._paths, self._vocabulary = code, paths, vocabulary
+        self._code, self._paths, self.vocabulary = code, paths, vocabulary
 
     @cached_property
     def pyramid(self) -> np.ndarray:
-        return pyramids(self._code, self._paths, self._vocabulary)
+        return pyramids(self._code, self._paths, self.vocabulary)
 
     @cached_property
     def _soft_pyramid(self) -> np.ndarray:
-        return pyramids(self._code, self._paths, self._vocabulary, soft=True)
+        return pyramids(self._code, self._paths, self.vocabulary, soft=True)
 
     @cached_property
-    def _gists(self) -> np.ndarray:
+    def gists(self) -> np.ndarray:
         return gists(self._code, self._paths)
 
     @property
     def bag(self) -> np.ndarray:
-        return 4 * self.pyramid[:, : len(self._vocabulary)]  # level 0 has a quarter of the weight
+        return 4 * self.pyramid[:, : len(self.vocabulary)]  # level 0 has a quarter of the weight
 
     @property
     def soft_bag(self) -> np.ndarray:
-        return 4 * self._soft_pyramid[:, : len(self._vocabulary)]
+        return 4 * self._soft_pyramid[:, : len(self.vocabulary)]
 
     @property
     def bag_and_gist(self) -> np.ndarray:
-        return self._code.append_gist(self.bag, self._gists, GIST_WEIGHT)
+        return self._code.append_gist(self.bag, self.gists, GIST_WEIGHT)
 
     @property
     def mirrored_bag(self) -> np.ndarray:
-        return with_mirror_image(self.bag, len(self._vocabulary))
+        return with_mirror_image(self.bag, len(self.vocabulary))
 
     @cached_property
     def everything(self) -> np.ndarray:
-        histograms = folded(self._soft_pyramid, len(self._vocabulary))
-        return np.asarray(self._code.append_gist(histograms, self._gists, GIST_WEIGHT), np.float32)
+        histograms = folded(self._soft_pyramid, len(self.vocabulary))
+        return np.asarray(self._code.append_gist(histograms, self.gists, GIST_WEIGHT), np.float32)
 
 
 # Each trial's rows, as an attribute of _Features, and its kernel.
@@ -136,13 +136,14 @@ class Ablation:
 
     def __init__(self, code: Any, data: Dataset, vocabulary: np.ndarray, sigma: float) -> None:
         self._code, self._labels, self._sigma = code, data.train_labels, sigma
-        self._vocab_size = len(vocabulary)
         self._train, self._test = (_Features(code, paths, vocabulary) for paths in data.splits)
         self._train_kernels: dict[str, np.ndarray] = {}
 
-    def reuse(self, maps: Sequence[WordMap]) -> None:
-        """Take the training images' words from an earlier experiment."""
-        self._train.pyramid = pyramids_of(self._code, maps, self._vocab_size, 2)
+    def reuse(self, maps: Sequence[WordMap], gists: np.ndarray | None = None) -> None:
+        """Take the training images' words, and perhaps their GIST, from earlier experiments."""
+        self._train.pyramid = pyramids_of(self._code, maps, len(self._train.vocabulary), 2)
+        if gists is not None:
+            self._train.gists = gists
 
     def _kernel(self, name: str, features: _Features) -> np.ndarray:
         feature, kind = _TRIALS[name]

@@ -42,7 +42,8 @@ def _describer(
     def describe(view: np.ndarray) -> np.ndarray:
         mask = np.asarray(isolate_object(view), bool)
         if detector is surf:  # whose search is slow, and has no grid to keep to
-            view, mask = view[_near(mask)], mask[_near(mask)]
+            box = _near(mask)
+            view, mask = view[box], mask[box]
         return np.asarray(on_object(*detector(view), mask))
 
     return lambda folder: [describe(view) for view in load_views(folder, views)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from scenelab.datasets import Dataset
 from scenelab.descriptors import MIRRORED
-from scenelab.images import ImagePath, load_image, map_images, open_image
+from scenelab.images import ImagePath, as_floats, load_image, map_images, open_image
 from scenelab.parallel import stack_rows
 from scenelab.sift import dsift
 from scenelab.words import nearest_words
@@ -102,7 +102,7 @@ def folded(rows: np.ndarray, vocab_size: int = WORDS) -> np.ndarray:
 
 def gist_input(path: ImagePath, side: int = GIST_SIDE) -> np.ndarray:
     """The whole image, squeezed into a float32 square."""
-    return np.asarray(open_image(path).resize((side, side)), np.float32) / 255
+    return as_floats(open_image(path).resize((side, side)))
 
 
 def gists(code: Any, paths: Sequence[str]) -> np.ndarray:
@@ -149,10 +149,10 @@ def combined_features(code: Any, paths: Sequence[str], vocabulary: np.ndarray) -
     append_gist = code.append_gist
 
     def describe(path: str) -> np.ndarray:
-        image = load_image(path)
+        image = as_floats(picture := open_image(path))
         roots = np.sqrt([folded(pyramid_of(image, *grid)) for grid in _GRIDS])
         roots /= np.maximum(len(_GRIDS) * roots.sum(axis=1, keepdims=True), 1e-12)
-        small = _whitened(gist_input(path, _WHITENED_SIDE))
+        small = _whitened(as_floats(picture.resize((_WHITENED_SIDE, _WHITENED_SIDE))))
         energy = np.reshape(gist(small, filters), (4, 8, 4, 4))  # scale, angle, row, column
         energy = energy + energy[:, -np.arange(8), :, ::-1]
         return append_gist(roots.reshape(1, -1), energy.reshape(1, -1), _WHITENED_WEIGHT)[0]

@@ -13,7 +13,7 @@ from scenelab.datasets import Dataset
 from scenelab.distances import chi_squared, sum_of_minima
 from scenelab.metrics import mean_accuracy
 from scenelab.mixture import fit_mixture, soft_sums
-from scenelab.parallel import map_threads, stack_rows
+from scenelab.parallel import core_count, map_threads, outside_the_lock, stack_rows
 from scenelab.words import closest_words, kmeans, nearest_words
 
 rngs = st.integers(0, 10**6).map(np.random.default_rng)
@@ -101,6 +101,18 @@ def test_clustering_finds_blobs(rng):
     for centres in (kmeans(points, 2), means):
         assert cdist(BLOBS, centres).min(axis=1).max() < 1.5
     np.testing.assert_allclose(sorted(priors), [0.25, 0.75], atol=0.02)
+
+
+def test_kmeans_ends_on_all_the_points_whatever_their_type():
+    points = np.random.default_rng(0).integers(0, 256, (5000, 8), np.uint8)
+    np.testing.assert_allclose(kmeans(points, 1), [points.mean(axis=0)], rtol=1e-6)
+    assert np.array_equal(kmeans(points, 7), kmeans(points.astype(float), 7))
+
+
+def test_a_call_that_holds_the_lock_leaves_the_process_only_among_threads():
+    assert outside_the_lock(os.getpid) == os.getpid()
+    ids = map_threads(lambda _: outside_the_lock(os.getpid), range(4))
+    assert (os.getpid() in ids) == (core_count() == 1)
 
 
 def test_kmeans_survives_identical_points():

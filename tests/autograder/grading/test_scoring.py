@@ -162,6 +162,18 @@ def test_a_call_into_c_or_on_another_thread_is_seen_too():
     assert calls == ["numpy.arange", "scipy.cdist"]
 
 
+def test_one_watch_blinds_neither_a_later_one_nor_one_around_it():
+    outer, inner = [], []
+    with watching({"pdist"}, lambda name, frame: outer.append(name)):
+        cdist([[0]], [[1]])
+    with watching({"cdist"}, lambda name, frame: outer.append(name)):
+        with watching({"sort"}, lambda name, frame: inner.append(name)):
+            cdist([[0]], [[1]]).sort()
+        cdist([[0]], [[1]]).sort()
+    cdist([[0]], [[1]])
+    assert (outer, inner) == (["scipy.cdist"] * 2, ["numpy.ndarray.sort"])
+
+
 def test_the_share_of_the_catalogues_rotates_with_the_commit():
     everything = list(ENTRIES.values())
     samples = [[e.name for e in sample_of(everything, 0.25, f"commit {n % 30}")] for n in range(31)]
