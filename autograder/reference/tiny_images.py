@@ -10,7 +10,6 @@ from scenelab.images import load_image, map_images  # noqa: F401
 from collections import Counter
 
 from PIL import Image
-from sklearn.metrics import pairwise_distances_chunked
 ### END SOLUTION
 
 
@@ -78,6 +77,8 @@ def nearest_neighbor_classify(
         Label i depends on test row i and on no other test row.
     """
     ### BEGIN SOLUTION
+    from sklearn.metrics import pairwise_distances_chunked  # here, since it is slow to import
+
     predicted = []
     for distances in pairwise_distances_chunked(
         test_image_feats, train_image_feats, metric=metric, working_memory=64

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograder.cache import cached_folder
 from autograder.files import STUDENT_SIDE, digest, private_cache
+from scenelab.checking.conditions import processor_settings
 from scenelab.errors import ScenelabError
 
 # The imports leave bytecode, which uv does not make and a worker cannot write.
@@ -26,8 +27,8 @@ def compiled_kernels() -> Path:
     # Numba trusts a cached kernel while its source file keeps its path, size and time.
     sources = sorted(STUDENT_SIDE[0].glob("kernels/*.py"))
     stamps = [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in sources]
-    folder = private_cache() / "kernels" / digest(stamps, version("numba"), sys.version)
-    return cached_folder(folder, _compile_into)
+    name = digest(stamps, version("numba"), sys.version, processor_settings())
+    return cached_folder(private_cache() / "kernels" / name, _compile_into)
 
 
 def _compile_into(folder: Path) -> None:

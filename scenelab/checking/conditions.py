@@ -28,6 +28,10 @@ _PRELOADED = {
     ),
 }
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "OPENCV_FOR_THREADS")
+_PROCESSOR_VARIABLES = (
+    *("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "OPENBLAS_CORETYPE"),
+    *("ONEDNN_MAX_CPU_ISA", "ATEN_CPU_CAPABILITY"),
+)
 
 
 def library_folders() -> list[Path]:
@@ -42,6 +46,11 @@ def visible_paths() -> set[Path]:
     python = [Path(sys.prefix), Path(sys.base_prefix), *library_folders(), *PACKAGES]
     system = {path for path in map(Path, SYSTEM_PATHS) if path.exists()}
     return system | {*python, *(path.resolve() for path in python)}
+
+
+def processor_settings() -> dict[str, str]:
+    """The variables, if any are set, that hold the libraries to an older processor."""
+    return {name: os.environ[name] for name in _PROCESSOR_VARIABLES if name in os.environ}
 
 
 def environment(scratch: Path, *more_to_import: Path) -> dict[str, str]:
@@ -59,6 +68,7 @@ def environment(scratch: Path, *more_to_import: Path) -> dict[str, str]:
         "HF_HUB_OFFLINE": "1",
         "SCENELAB_NO_INSTALLS": "1",
     }
+    variables |= processor_settings()
     if os.name == "nt":  # which needs these to load libraries
         variables |= {name: os.environ[name] for name in ("SYSTEMROOT", "PATH")}
     return variables

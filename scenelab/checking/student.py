@@ -86,7 +86,7 @@ class LocalStudent(Student):
 
     def __init__(self, folder: Path, assignment: Assignment) -> None:
         super().__init__(folder, assignment)
-        self._code = StudentCode(folder, assignment)
+        self._code = StudentCode(folder, assignment, may_change=False)
 
     def _run(self, probe: Probe, *args: Any, **kwargs: Any) -> Any:
         positional, named = copy.deepcopy(replace_paths([args, kwargs], str))

@@ -29,6 +29,7 @@ class StudentCode:
     """A submission's functions as attributes, imported afresh whenever its files have changed.
 
     A single student_code.py is used in preference to the package, since only a student makes one.
+    Without `may_change`, the files are looked at once.
     """
 
     _loaded: tuple[Path, str] | None = None  # what sys.modules holds now: folder, content
@@ -37,12 +38,14 @@ class StudentCode:
     def __init__(self, folder: Path, assignment: Assignment, *, may_change: bool = True) -> None:
         self.folder, self._may_change = folder.resolve(), may_change
         self._assignment = assignment
+        self._last_loaded: tuple[Path, str] | None = None
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        if self._may_change or StudentCode._loaded is None:
+        if self._may_change or not self._last_loaded or self._last_loaded != StudentCode._loaded:
             self._forget_old_code()
+            self._last_loaded = StudentCode._loaded
         task = self._assignment.task_of_function.get(name)
         has_own_module = (
             task is not None

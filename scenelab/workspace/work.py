@@ -9,6 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from scenelab.assignment import Assignment
@@ -94,13 +95,11 @@ def select_work(listed: Iterable[File], assignment: Assignment) -> Work:
     candidates = _without_copies(others, work)
     entry_points = {f"{PACKAGE}.py", *(f"{PACKAGE}/{name}" for name in assignment.module_files)}
     source = _python_text(candidates, entry_points)  # which tells what other files the code may use
-    _pack_code(candidates, entry_points, set(re.findall(r"\w+", source)), work)
+    _pack_code(candidates, entry_points, _words_in(source, r"\w+"), work)
     _keep_folders(files, work)
     assigned = {f"{name}.ipynb" for name in assignment.notebooks}
     work.notebooks, unread = _pack_writings(_beside_the_code(notebooks), first=assigned)
-    work.documents, too_large = _pack_writings(
-        _documents(others, set(re.findall(r"[\w.-]+", source)))
-    )
+    work.documents, too_large = _pack_writings(_documents(others, _words_in(source, r"[\w.-]+")))
     for path in work.documents:
         work.left_out.pop(path, None)
     if unread := unread + too_large:
@@ -114,6 +113,12 @@ def _python_text(files: Iterable[File], entry_points: set[str]) -> str:
     sources = [file for file in files if file.suffix == ".py" and file.size < MB]
     sources.sort(key=lambda file: (file.path not in entry_points, file.depth, file.size, file.path))
     return "\n".join(file.read().decode(errors="replace") for file in sources[:200])
+
+
+@lru_cache(maxsize=2)
+def _words_in(source: str, word: str) -> set[str]:
+    """Remembered, since a notebook asks for the student's files at every use of a function."""
+    return set(re.findall(word, source))
 
 
 def is_named(path: str, words: set[str]) -> bool:

@@ -1,5 +1,7 @@
 """The tuned kernels against their plain formulas."""
 
+import os
+
 import numpy as np
 import pytest
 from hypothesis import given
