@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from scenelab.checking.meter import Meter
+
 
 class Cost(NamedTuple):
     seconds: float
@@ -44,13 +46,13 @@ def python(*words: object, cwd: Path | None = None, check: bool = True) -> Cost:
         process = psutil.Popen(
             [sys.executable, *map(str, words)], cwd=cwd, stdout=output, stderr=errors
         )
+        meter = Meter(process.pid)
         while process.poll() is None:
             resident = 0
-            with suppress(psutil.Error):
-                for member in (process, *process.children(recursive=True)):
-                    with suppress(psutil.Error):
-                        resident += member.memory_info().rss
-                        cpu[member] = sum(member.cpu_times()[:2])
+            for member in meter.processes():
+                with suppress(psutil.Error):
+                    resident += member.memory_info().rss
+                    cpu[member] = sum(member.cpu_times()[:2])
             peak = max(peak, resident)
             with suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
                 process.wait(0.1)

@@ -5,8 +5,11 @@ uses neither, so it runs once. `--as-is` leaves the second setting out.
 It needs the scenes, ModelNet10, cyvlfeat and faiss-cpu.
 """
 
+import compileall
 import json
 import os
+import shutil
+import subprocess
 import sys
 import tempfile
 from functools import cache
@@ -14,10 +17,9 @@ from pathlib import Path
 from unittest import mock
 
 from autograder.assignment.full import load_assignment
-from autograder.authoring.catalogue import solution_files
+from autograder.files import PROJECT
 from benchmarks.grading import stock_classic
-from benchmarks.measure import classic_baseline, python, row, scenelab
-from scenelab.workspace.files import write_files
+from benchmarks.measure import Cost, classic_baseline, python, row, scenelab
 
 SETTINGS = {
     "As the machine is": {},
@@ -37,6 +39,17 @@ _PIPELINES = {
     "fisher": "scenes-full",
     "multiview-bow": "modelnet10",
 }
+_EARLIER = "db79b90"  # `check` is to take half as long as at this commit
+_PREPARE = """
+import pathlib, sys
+from autograder.assignment.full import load_assignment
+from autograder.authoring.catalogue import solution_files
+from scenelab.warm_up import warm_up
+from scenelab.workspace.files import write_files
+
+write_files(pathlib.Path(sys.argv[1]), solution_files(load_assignment()))
+warm_up()
+"""
 
 
 @cache
@@ -61,10 +74,28 @@ def words(folder: Path) -> None:
 
 
 def checks(folder: Path) -> None:
-    write_files(folder, solution_files(assignment := load_assignment()))
-    for task in assignment.tasks.values():
+    """Each task with the code of `_EARLIER`, and then with today's."""
+    shutil.unpack_archive(_archive_of(_EARLIER, folder), earlier := folder / "earlier")
+    compileall.compile_dir(earlier, quiet=2)
+    homes = {earlier: folder / "then", PROJECT: folder / "now"}
+    for project, home in homes.items():
+        python("-c", _PREPARE, home, cwd=project)
+
+    def check(task: str, project: Path) -> Cost:
+        with mock.patch.dict(os.environ, PYTHONPATH=str(project)):
+            return scenelab("check", task, cwd=homes[project])
+
+    for task in load_assignment().tasks.values():
         if not task.needs_torch:
-            row(f"`scenelab check {task.id}`", scenelab("check", task.id, cwd=folder))
+            then, now = check(task.id, earlier), check(task.id, PROJECT)
+            share = f"{now.seconds / then.seconds:.2f} of {then.seconds:.1f} s"
+            row(f"`scenelab check {task.id}`", now, share)
+
+
+def _archive_of(commit: str, folder: Path) -> Path:
+    file = folder / f"{commit}.tar"
+    subprocess.run(["git", "archive", "--output", file, commit], cwd=PROJECT, check=True)
+    return file
 
 
 def notebooks(folder: Path) -> None:

@@ -113,6 +113,7 @@ def test_leftover_processes_are_stopped(tmp_path):
 def test_sees_no_secret_file_variable_process_or_network(tmp_path, monkeypatch):
     (secret := tmp_path / "secret.txt").write_text("secret")
     monkeypatch.setenv("A_SECRET", "secret")
+    monkeypatch.setenv("ATEN_CPU_CAPABILITY", "default")
     places = [secret, REFERENCE / "tiny_images.py", private_cache("images")]
     places = [*map(str, places), load_dataset("practice").test_paths[0]]
     with socket.create_server(("127.0.0.1", 0)) as server:
@@ -122,6 +123,7 @@ assert not [place for place in {places} if os.path.exists(place)], "files"
 spec = importlib.util.find_spec("autograder")
 assert spec is None or spec.origin is None, "the autograder"
 assert "A_SECRET" not in os.environ, "variables"
+assert os.environ["ATEN_CPU_CAPABILITY"] == "default", "the grader's processor settings"
 assert sum(name.isdigit() for name in os.listdir("/proc")) < 5, "processes"
 assert os.getuid() and not os.access(np.__file__, os.W_OK), "rights"
 assert socket.socket().connect_ex({server.getsockname()}), "network"
