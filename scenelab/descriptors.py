@@ -14,6 +14,7 @@ from scenelab.parallel import map_threads
 from scenelab.sift import dsift
 
 CACHE_BYTES = min(1_600 * 2**20, psutil.virtual_memory().total // 5)
+_SAMPLED_IMAGES = 2000  # at most, unless each would have to give over ten descriptors
 # Where each value of a descriptor comes from when its patch is mirrored left to right.
 MIRRORED = np.arange(128).reshape(4, 4, 8)[:, ::-1, (4 - np.arange(8)) % 8].ravel()
 
@@ -47,7 +48,11 @@ def sift_grid(path: ImagePath, step: int, size: int) -> Grid:
 def sample_descriptors[T](
     describe: Callable[[T], np.ndarray], paths: Sequence[T], count: int
 ) -> np.ndarray:
-    """About `count` rows of ``describe(path)``, drawn evenly from all the images, repeatably."""
+    """About `count` rows of ``describe(path)``, drawn evenly from the images, repeatably.
+
+    Of many thousands of images it reads only some, from all through the list.
+    """
+    paths = paths[:: -(-len(paths) // max(_SAMPLED_IMAGES, count // 10))]
     each = -(-count // len(paths))
 
     def sample(i: int) -> np.ndarray:

@@ -12,6 +12,7 @@ from scipy.stats import norm
 from sklearn.metrics import balanced_accuracy_score
 
 from scenelab.datasets import Dataset
+from scenelab.descriptors import sample_descriptors
 from scenelab.distances import chi_squared, sum_of_minima
 from scenelab.metrics import mean_accuracy
 from scenelab.mixture import fit_mixture, soft_sums
@@ -115,6 +116,12 @@ def test_a_call_that_holds_the_lock_leaves_the_process_only_among_threads():
     assert outside_the_lock(os.getpid) == os.getpid()
     ids = map_threads(lambda _: outside_the_lock(os.getpid), range(4))
     assert (os.getpid() in ids) == (core_count() == 1)
+
+
+@pytest.mark.parametrize(("images", "read"), [(1500, 1500), (30_000, 2000)])
+def test_a_sample_of_descriptors_reads_a_limited_share_of_the_whole_list(images, read):
+    rows = sample_descriptors(lambda number: np.full((20, 1), number), range(images), 20_000)
+    assert len(np.unique(rows)) == read and len(rows) >= 20_000 and rows.max() > 0.99 * images
 
 
 def test_kmeans_survives_identical_points():
