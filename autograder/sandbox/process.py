@@ -103,15 +103,18 @@ class Worker:
         self._drainer = threading.Thread(target=self._drain_output, daemon=True)
         self._drainer.start()
         self.seconds_used = 0.0
-        is_ready = False
         try:
-            is_ready = self._becomes_ready(b"", _START_SECONDS)
-        finally:
-            if not is_ready:
-                self.stop()
-        if not is_ready:
-            reason = self.take_output()[-2000:]
-            raise WorkerLost(f"The grading worker did not start.\n{reason}")
+            self._wait_until_ready(b"", _START_SECONDS)
+        except (StudentFault, WorkerLost) as fault:
+            status = self._process.poll()
+            self.stop()
+            how = f"It ended with status {status}." if status is not None else str(fault)
+            how = how or f"It took over {_START_SECONDS} s."
+            output = self.take_output()[-2000:]
+            raise WorkerLost(f"The grading worker did not start. {how}\n{output}") from fault
+        except BaseException:
+            self.stop()
+            raise
         self._own_programs = self._meter.count_of_programs()
 
     def _hard_limits(self) -> dict[str, int | None]:
@@ -135,17 +138,21 @@ class Worker:
         output, self._last_output = self._last_output, b""
         return output.decode(errors="replace")
 
-    def _becomes_ready(self, request: bytes, seconds: float) -> bool:
-        try:
-            reply = self._exchange(request, seconds)
-        except StudentFault, WorkerLost:
-            return False
+    def _wait_until_ready(self, request: bytes, seconds: float) -> None:
+        reply = self._exchange(request, seconds)
         self._output_bytes = 0
-        return isinstance(reply, str) and reply == READY
+        if not (isinstance(reply, str) and reply == READY):
+            raise WorkerLost("It did not say that it is ready.")
 
     def refresh(self) -> bool:
         """Get a clean process and scratch folder for the next task, if this worker can."""
-        return self._sandboxed and self._becomes_ready(wire.encode(None), 10)
+        if not self._sandboxed:
+            return False
+        try:
+            self._wait_until_ready(wire.encode(None), 10)
+        except StudentFault, WorkerLost:
+            return False
+        return True
 
     def leftover_processes(self) -> int:
         return max(0, self._meter.count_of_programs() - self._own_programs)

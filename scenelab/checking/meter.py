@@ -41,8 +41,12 @@ class Meter:
         self._read_at = time.monotonic()
 
     def processes(self) -> list[psutil.Process]:
-        """Finding descendants reads about every process, so it waits until one comes or goes."""
-        if (all_ids := psutil.pids()) != self._all_ids:
+        """Finding descendants reads about every process, so it waits until one comes or goes.
+
+        Windows gives a new process the id of one that has just ended, so there it cannot wait.
+        """
+        all_ids = psutil.pids()
+        if all_ids != self._all_ids or sys.platform == "win32":
             self._all_ids, self._family = all_ids, []
             with suppress(psutil.Error):
                 self._family = [self._root, *self._root.children(recursive=True)]
