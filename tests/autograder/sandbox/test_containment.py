@@ -163,3 +163,9 @@ def test_files_past_the_size_limit_do_not_sink_the_code(tmp_path):
     many = {f"student_code/{n}.py": b"" for n in range(1001)}
     (result,) = grade(tmp_path, solution_files() | many, "nearest_neighbor").values()
     assert result.points == result.max_points
+
+
+def test_a_worker_that_does_not_start_is_the_graders_fault_and_says_why(tmp_path, monkeypatch):
+    monkeypatch.setattr("autograder.sandbox.process._START_SECONDS", -1)
+    (result,) = grade(tmp_path, classifier(RIGHT), "nearest_neighbor").values()
+    assert result.status == "not_graded" and "did not start. It took over" in result.messages[0]
