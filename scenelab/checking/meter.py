@@ -1,5 +1,6 @@
 """Measure what a process and its descendants use."""
 
+import os
 import sys
 import time
 from contextlib import suppress
@@ -61,6 +62,8 @@ class Meter:
         working = max(0.0, total - self._cpu_seconds)
         self._cpu_seconds += working
         now = time.monotonic()
+        # More than the cores can have worked is a wrong report, such as Wine gives.
+        working = min(working, 1 + (now - self._read_at) * (os.cpu_count() or 1))
         # A second at most, in case the grader itself was suspended.
         elapsed, self._read_at = min(now - self._read_at, 1.0), now
         queueing = any(map(_wants_to_run, processes)) if sys.platform == "linux" else working > 0

@@ -1,7 +1,9 @@
 """Whatever a submission does costs only its own task. Guards are tried on the tests' own files."""
 
+import os
 import socket
 import textwrap
+from unittest import mock
 
 import psutil
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from autograder.assignment.settings import Limits
 from autograder.files import private_cache
 from autograder.grading.grader import Grader
+from scenelab.checking.meter import Meter
 from scenelab.datasets import load_dataset
 from scenelab.workspace.files import write_files
 from tests.helpers import SEED, appended, with_entries
@@ -169,3 +172,8 @@ def test_a_worker_that_does_not_start_is_the_graders_fault_and_says_why(tmp_path
     monkeypatch.setattr("autograder.sandbox.process._START_SECONDS", -1)
     (result,) = grade(tmp_path, classifier(RIGHT), "nearest_neighbor").values()
     assert result.status == "not_graded" and "did not start. It took over" in result.messages[0]
+
+
+def test_no_more_time_is_charged_than_the_cores_can_have_worked():
+    misreported = mock.Mock(pid=os.getpid(), cpu_times=lambda: (1e6, 0, 0, 0))
+    assert 1 <= Meter(os.getpid()).seconds_since_last_reading([misreported]) < 1000
